@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.20)
+
+file(STRINGS python/voxform/_version.py version_line REGEX "^__version__")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(voxform VERSION ${version} LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+if(NOT MSVC)
+  # Every fused multiply-add is spelled out, because one rounding can flip a classifier's decision.
+  add_compile_options(-Wall -Wextra -Wno-psabi -ffp-contract=off -fno-math-errno)
+endif()
+
+find_package(Threads REQUIRED)
+file(GLOB core_sources CONFIGURE_DEPENDS cpp/src/*.cpp)
+file(GLOB kernel_sources CONFIGURE_DEPENDS cpp/src/kernels/*.cpp)
+
+add_library(voxform STATIC ${core_sources})
+add_library(voxform::voxform ALIAS voxform)
+target_compile_features(voxform PUBLIC cxx_std_20)
+target_include_directories(voxform PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>)
+target_link_libraries(voxform PUBLIC Threads::Threads)
+
+# Compiles cpp/src/kernels once more, into the namespace voxform::<path>.
+function(add_vector_path path width)
+  add_library(voxform_${path} OBJECT ${kernel_sources})
+  target_include_directories(voxform_${path} PRIVATE cpp/include)
+  target_compile_definitions(voxform_${path} PRIVATE VOXFORM_PATH=${path} VOXFORM_WIDTH=${width})
+  target_compile_options(voxform_${path} PRIVATE ${ARGN})
+  target_sources(voxform PRIVATE $<TARGET_OBJECTS:voxform_${path}>)
+endfunction()
+
+if(MSVC)
+  add_vector_path(portable 1)
+else()
+  add_vector_path(portable 2)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES arm64)
+    add_vector_path(avx2 4 -mavx2 -mfma)
+    add_vector_path(avx512 8 -mavx512f -mavx512dq -mavx512vl -mfma -mprefer-vector-width=512
+                    -mtune=icelake-server)
+    target_compile_definitions(voxform PRIVATE VOXFORM_X86_PATHS)
+  endif()
+endif()
+
+if(SKBUILD)
+  find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 CONFIG REQUIRED)
+  file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
+  pybind11_add_module(_core NO_EXTRAS ${binding_sources})
+  target_link_libraries(_core PRIVATE voxform)
+  target_compile_definitions(
+    _core PRIVATE VOXFORM_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+  install(TARGETS _core DESTINATION voxform)
+endif()

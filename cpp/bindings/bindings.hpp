@@ -1,0 +1,56 @@
+// What the binding files share.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <chrono>
+#include <cstddef>
+#include <span>
+
+#include "voxform/execution.hpp"
+
+namespace voxform::bindings {
+
+namespace py = pybind11;
+
+/// A C-contiguous array, converted on the way in if need be.
+template <class T>
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+template <class T>
+std::span<const T> view(const Array<T>& array) {
+    return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+template <class T>
+std::span<T> mutable_view(Array<T>& array) {
+    return {array.mutable_data(), static_cast<std::size_t>(array.size())};
+}
+
+/// For a call made with the GIL released. Ctrl-C stops it with KeyboardInterrupt. Taking the GIL
+/// can mean a wait, so that happens only every 50 ms.
+inline Execution interruptible(std::size_t workers) {
+    using Clock = std::chrono::steady_clock;
+    return {workers, [last = Clock::now()]() mutable {
+                if (Clock::now() - last < std::chrono::milliseconds(50)) return;
+                const py::gil_scoped_acquire gil;
+                if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+                last = Clock::now();
+            }};
+}
+
+/// Each binding file defines one of these, and so adds a submodule of _core.
+struct Submodule {
+    Submodule(const char* name, void (*bind)(py::module_&)) noexcept
+        : name(name), bind(bind), previous(latest) {
+        latest = this;
+    }
+    const char* name;
+    void (*bind)(py::module_&);
+    const Submodule* previous;
+    static inline const Submodule* latest = nullptr;
+};
+
+}  // namespace voxform::bindings

@@ -1,0 +1,114 @@
+// The vector type of the path being compiled, and operations that take it or a plain double alike,
+// so that a formula is written once for both. At width 1 (MSVC) the vector is a double.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstring>
+
+#if VOXFORM_WIDTH > 1 && defined(__FMA__)
+#include <immintrin.h>
+#elif VOXFORM_WIDTH > 1 && defined(__aarch64__)
+#include <arm_neon.h>
+#elif VOXFORM_WIDTH > 1 && defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+#ifdef _MSC_VER
+#define VOXFORM_INLINE __forceinline
+#else
+#define VOXFORM_INLINE [[gnu::always_inline]] inline
+#endif
+
+namespace voxform::VOXFORM_PATH {
+
+inline constexpr std::size_t width = VOXFORM_WIDTH;
+
+/// a * b + c, rounded once where the path has the instruction.
+VOXFORM_INLINE double multiply_add(double a, double b, double c) {
+#if defined(__FMA__) || defined(__aarch64__)
+    return __builtin_fma(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+VOXFORM_INLINE double square_root(double x) { return ::sqrt(x); }
+VOXFORM_INLINE double lane(double x, std::size_t /*index*/) { return x; }
+VOXFORM_INLINE void set_lane(double& x, std::size_t /*index*/, double value) { x = value; }
+VOXFORM_INLINE bool any(bool condition) { return condition; }
+
+#if VOXFORM_WIDTH == 1
+using Vector = double;
+#else
+using Vector = double __attribute__((vector_size(VOXFORM_WIDTH * sizeof(double))));
+using Mask = decltype(Vector{} < Vector{});
+
+VOXFORM_INLINE double lane(Vector x, std::size_t index) { return x[index]; }
+VOXFORM_INLINE void set_lane(Vector& x, std::size_t index, double value) { x[index] = value; }
+
+VOXFORM_INLINE Vector multiply_add(Vector a, Vector b, Vector c) {
+#if VOXFORM_WIDTH == 8 && defined(__AVX512F__)
+    return _mm512_fmadd_pd(a, b, c);
+#elif VOXFORM_WIDTH == 4 && defined(__FMA__)
+    return _mm256_fmadd_pd(a, b, c);
+#elif VOXFORM_WIDTH == 2 && defined(__aarch64__)
+    return vfmaq_f64(c, a, b);
+#else
+    for (std::size_t i = 0; i < width; ++i) c[i] = multiply_add(a[i], b[i], c[i]);
+    return c;
+#endif
+}
+
+VOXFORM_INLINE Vector square_root(Vector x) {
+    for (std::size_t i = 0; i < width; ++i) x[i] = square_root(x[i]);
+    return x;
+}
+
+VOXFORM_INLINE bool any(Mask condition) {
+#if VOXFORM_WIDTH == 8 && defined(__AVX512F__)
+    return _mm512_movepi64_mask(reinterpret_cast<__m512i>(condition)) != 0;
+#elif VOXFORM_WIDTH == 4 && defined(__FMA__)
+    return _mm256_movemask_pd(reinterpret_cast<__m256d>(condition)) != 0;
+#else
+    auto bits = condition[0];
+    for (std::size_t i = 1; i < width; ++i) bits |= condition[i];
+    return bits != 0;
+#endif
+}
+#endif
+
+/// The value in every lane. Subtracting zero, unlike adding it, keeps -0 and so costs nothing.
+template <class T = Vector>
+VOXFORM_INLINE T splat(double value) {
+    return value - T{};
+}
+
+template <class T = Vector>
+VOXFORM_INLINE T load(const double* source) {
+    T value;
+    std::memcpy(&value, source, sizeof value);
+    return value;
+}
+
+template <class T>
+VOXFORM_INLINE void store(double* target, T value) {
+    std::memcpy(target, &value, sizeof value);
+}
+
+/// Both give b where either argument is NaN, as the x86 instructions do.
+template <class T>
+VOXFORM_INLINE T smaller(T a, T b) {
+    return a < b ? a : b;
+}
+template <class T>
+VOXFORM_INLINE T larger(T a, T b) {
+    return a > b ? a : b;
+}
+
+VOXFORM_INLINE double sum_of_lanes(Vector x) {
+    double sum = lane(x, 0);
+    for (std::size_t i = 1; i < width; ++i) sum += lane(x, i);
+    return sum;
+}
+
+}  // namespace voxform::VOXFORM_PATH

@@ -1,0 +1,1 @@
+"""Autoregressive models: the tracker, frame LPC and formants. Arrays in, arrays out."""

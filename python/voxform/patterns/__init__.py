@@ -1,0 +1,1 @@
+"""Error bounds, frame classifiers and templates. Arrays in, arrays out."""
