@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <cstdlib>
 #include <stdexcept>
 
 namespace voxform {
@@ -22,8 +23,21 @@ VectorPath widest_path() {
     return VectorPath::portable;
 }
 
+VectorPath runnable_path(std::string_view name) {
+    std::string offered;
+    for (int path = static_cast<int>(widest_path()); path >= 0; --path) {
+        if (names.at(path) == name) return static_cast<VectorPath>(path);
+        offered += std::string(names.at(path)) + (path > 0 ? ", " : "");
+    }
+    throw std::invalid_argument("the vector path must be one that this machine runs (" + offered +
+                                "), got '" + std::string(name) + "'");
+}
+
 std::atomic<VectorPath>& chosen_path() {
-    static std::atomic<VectorPath> path{widest_path()};
+    static std::atomic<VectorPath> path = [] {
+        const char* forced = std::getenv("VOXFORM_VECTOR_PATH");
+        return forced != nullptr && *forced != '\0' ? runnable_path(forced) : widest_path();
+    }();
     return path;
 }
 
@@ -39,17 +53,6 @@ std::string vector_path_name() {
     return std::string(names.at(static_cast<std::size_t>(vector_path())));
 }
 
-void set_vector_path(std::string_view name) {
-    std::string offered;
-    for (int path = static_cast<int>(widest_path()); path >= 0; --path) {
-        if (names.at(path) == name) {
-            chosen_path() = static_cast<VectorPath>(path);
-            return;
-        }
-        offered += std::string(names.at(path)) + (path > 0 ? ", " : "");
-    }
-    throw std::invalid_argument("the vector path must be one that this machine runs (" + offered +
-                                "), got '" + std::string(name) + "'");
-}
+void set_vector_path(std::string_view name) { chosen_path() = runnable_path(name); }
 
 }  // namespace voxform

@@ -1,11 +1,7 @@
-"""The compiled core's vector path. Every module that calls the core imports it from here."""
-
-import os
+"""The compiled core's vector path."""
 
 from voxform import _core
 from voxform._version import __version__
-
-__all__ = ["_core", "build_config", "set_vector_path"]
 
 
 def set_vector_path(name: str) -> None:
@@ -31,7 +27,3 @@ def build_config() -> dict[str, str | list[str]]:
         "vector_path": _core.vector_path(),
         "available_vector_paths": _core.available_vector_paths(),
     }
-
-
-if _forced_path := os.environ.get("VOXFORM_VECTOR_PATH"):
-    set_vector_path(_forced_path)

@@ -12,7 +12,8 @@ enum class VectorPath { portable, avx2, avx512 };
 /// The names of the paths that this machine can run, widest first.
 std::vector<std::string> available_vector_paths();
 
-/// The path in use: the widest available, unless set_vector_path chose another.
+/// The path in use: the widest available, unless set_vector_path or the environment variable
+/// VOXFORM_VECTOR_PATH chose another.
 VectorPath vector_path();
 std::string vector_path_name();
 
