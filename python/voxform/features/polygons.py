@@ -1,0 +1,175 @@
+"""Outlines laid end to end in one complex array, so that NumPy treats hundreds in each call."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NoReturn, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from voxform import _checks
+from voxform._arrays import Bools, Complex128, Float64, Int64
+
+MAX_VERTICES = 1 << 24
+MAX_POINTS = 1 << 20
+_BLOCK_SIZE = 1 << 14  # Vertices and samples treated at a time: their arrays stay in cache.
+
+Contours: TypeAlias = ArrayLike | Iterable[ArrayLike] | Mapping[Any, ArrayLike]
+
+
+class Polygons:
+    """Closed polygons, each moved to start at 0 and scaled to a perimeter of 1.
+
+    `vertices` holds x + iy, polygon i from `starts[i]` to `ends[i]`, where its first vertex
+    stands again. Edge j, `edges[j]`, leaves vertex j; the one that leaves `ends[i]` is zero.
+    """
+
+    def __init__(self, outlines: list[NDArray[Any]], name_of: Callable[[int], str]) -> None:
+        self._name_of = name_of
+        self.sizes = np.fromiter(map(len, outlines), np.int64, len(outlines)) + 1
+        self.ends = self.sizes.cumsum() - 1
+        self.starts = self.ends - self.sizes + 1
+        closed = [part for outline in outlines for part in (outline, outline[:1])]
+        vertices = np.empty(self.ends[-1] + 1, np.complex128)
+        np.concatenate(closed, out=as_points(vertices))
+        self.origins = vertices[self.starts]
+        with np.errstate(over="ignore", invalid="ignore"):
+            vertices -= self.spread(self.origins)
+            edges = np.empty_like(vertices)
+            np.subtract(vertices[1:], vertices[:-1], out=edges[:-1])
+            edges[self.ends] = 0
+            lengths = np.abs(edges)
+            self.perimeters = self.total(lengths)
+        self.n_edges = self.total(lengths > 0)
+        if not np.isfinite(self.perimeters).all():
+            index = int(np.isfinite(self.perimeters).argmin())
+            _checks.require_finite(name_of(index), outlines[index])
+            self.refuse(np.isinf(self.perimeters) | np.isnan(self.perimeters), "is too large")
+        self.refuse(
+            (self.n_edges < 3) | (self.perimeters < 1e-300),
+            "has fewer than 3 distinct points, which make no outline",
+        )
+        scale = self.spread(1 / self.perimeters)
+        self.vertices: Complex128 = np.multiply(vertices, scale, out=vertices)
+        self.edges: Complex128 = np.multiply(edges, scale, out=edges)
+        self.lengths: Float64 = np.multiply(lengths, scale, out=lengths)
+        # Arc length runs on through the block: polygon i takes up about i to i + 1.
+        self.arc = np.zeros_like(lengths)
+        np.cumsum(lengths[:-1], out=self.arc[1:])
+
+    def refuse(self, bad: Bools, reason: str) -> None:
+        """Raise an error that names the first polygon for which `bad` is true, if there is one."""
+        if bad.any():
+            _refuse(self._name_of(int(bad.argmax())), reason)
+
+    def total(self, per_vertex: NDArray[Any]) -> NDArray[Any]:
+        """Sum over each polygon."""
+        return np.add.reduceat(per_vertex, self.starts)
+
+    def spread(self, per_polygon: NDArray[Any]) -> NDArray[Any]:
+        """Repeat each polygon's value for its vertices."""
+        return per_polygon.repeat(self.sizes)
+
+    def swept_areas(self) -> Float64:
+        """The area that each edge sweeps about 0. They sum to over 0 if it runs anticlockwise."""
+        return 0.5 * (self.vertices.conj() * self.edges).imag
+
+    def clockwise(self) -> Bools:
+        """Which polygons run clockwise."""
+        return self.total(self.swept_areas()) < 0
+
+    def centroids(self) -> Complex128:
+        """The mean position along each boundary."""
+        return self.total((self.vertices + 0.5 * self.edges) * self.lengths)
+
+    def sample(
+        self, n_samples: int, which: Int64 | slice = slice(None), phases: Float64 | float = 0.0
+    ) -> Complex128:
+        """Points at equal steps of arc length, the first `phases` (0 to 1) steps from the start."""
+        first = self.arc[self.starts[which]] + phases / n_samples
+        arc = first[:, None] + np.arange(n_samples) / n_samples
+        return np.interp(arc, self.arc, self.vertices)
+
+
+def as_points(positions: Complex128) -> Float64:
+    """View x + iy as a last axis of x, y."""
+    return positions[..., None].view(np.float64)
+
+
+def map_polygons(
+    contours: Contours,
+    compute: Callable[[Polygons], NDArray[Any]],
+    width: int,
+    dtype: type[np.float64] | type[np.complex128] = np.float64,
+) -> NDArray[Any]:
+    """Gather `compute`'s rows of `width` values: (width,) for one outline, (n, width) for many."""
+    items, name_of, is_single = _itemise(contours)
+    _checks.require_result_fits(
+        len(items) * width * np.dtype(dtype).itemsize, "pass fewer outlines or a smaller n_points"
+    )
+    result = np.empty((len(items), width), dtype)
+    for first, block in _blocks(items, name_of, width):
+        polygons = Polygons(block, lambda index: name_of(first + index))  # noqa: B023
+        result[first : first + len(block)] = compute(polygons)
+    return result[0] if is_single else result
+
+
+def _itemise(contours: Any) -> tuple[list[Any], Callable[[int], str], bool]:
+    """The outlines, what a message calls each, and whether the caller gave one outline alone."""
+    if isinstance(contours, Mapping):
+        keys = list(contours)
+        return list(contours.values()), lambda index: f"contour {keys[index]!r}", False
+    if isinstance(contours, str | bytes) or not isinstance(contours, Iterable):
+        raise TypeError(
+            f"contours must be an outline of shape (points, 2) or a sequence of them, got "
+            f"{contours!r}; load_contour and load_outlines read them from files"
+        )
+    if hasattr(contours, "__array__"):
+        contours = np.asanyarray(contours)
+        is_single = contours.shape[1:] == (1, 2) or (
+            contours.ndim < 3 and (contours.dtype != object or contours.ndim != 1)
+        )
+    else:
+        contours = list(contours)
+        is_single = bool(contours) and _is_point(contours[0]) and all(map(_is_point, contours))
+    if is_single:
+        return [contours], lambda _: "the contour", True
+    return list(contours), lambda index: f"contour {index}", False
+
+
+def _is_point(item: Any) -> bool:
+    """Whether `item` is (x, y), or OpenCV's [[x, y]] spelled as a list."""
+    if isinstance(item, list | tuple) and len(item) == 1:
+        item = item[0]
+    return hasattr(item, "__len__") and len(item) == 2 and np.isscalar(next(iter(item)))
+
+
+def _blocks(
+    items: list[Any], name_of: Callable[[int], str], width: int
+) -> Iterator[tuple[int, list[NDArray[Any]]]]:
+    """Yield runs of checked outlines, each with the index of its first."""
+    block: list[NDArray[Any]] = []
+    size = 0
+    for index, item in enumerate(items):
+        is_plain = type(item) is np.ndarray and item.shape[1:] == (2,) and item.dtype.kind in "fiu"
+        outline = item if is_plain else _as_outline(item, name_of(index))
+        if not 3 <= len(outline) <= MAX_VERTICES:
+            _refuse(name_of(index), f"must have 3 to {MAX_VERTICES} points, got {len(outline)}")
+        block.append(outline)
+        size += len(outline) + width
+        if size >= _BLOCK_SIZE or index == len(items) - 1:
+            yield index + 1 - len(block), block
+            block, size = [], 0
+
+
+def _as_outline(item: ArrayLike, name: str) -> NDArray[Any]:
+    outline = _checks.real_array(name, item)
+    if outline.shape[1:] not in ((2,), (1, 2)):
+        raise ValueError(
+            f"{name} must have shape (points, 2), got {outline.shape}; transpose rows of x and y, "
+            f"and trace an image with find_contour"
+        )
+    return outline.reshape(-1, 2)
+
+
+def _refuse(name: str, reason: str) -> NoReturn:
+    raise ValueError(f"{name} {reason}; correct it or leave it out")
