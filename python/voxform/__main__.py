@@ -1,0 +1,7 @@
+"""``python -m voxform``."""
+
+import sys
+
+from voxform.cli import main
+
+sys.exit(main())

@@ -1,0 +1,42 @@
+"""Files that appear whole or not at all."""
+
+import os
+import stat
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def atomic_output(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a hidden path with the same suffix, and rename it to `path` if the block succeeds.
+
+    Missing folders are made. A file that is replaced keeps its permissions, and a link to it stays
+    a link. A device or pipe, such as ``/dev/null``, is yielded as it is.
+    """
+    target = Path(path)
+    mode = target.stat().st_mode if target.exists() else None
+    if mode is not None and not stat.S_ISREG(mode):
+        yield target
+        return
+    if target.is_symlink():
+        target = target.resolve()
+    if not target.parent.is_dir():
+        target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f"{partial_prefix(target.name)}{os.urandom(6).hex()}{target.suffix}")
+    try:
+        yield partial
+        if mode is not None:
+            partial.chmod(stat.S_IMODE(mode))
+        partial.replace(target)
+    except BaseException as error:
+        partial.unlink(missing_ok=True)
+        if isinstance(error, OSError) and error.errno and error.filename in (None, str(partial)):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        raise
+
+
+def partial_prefix(name: str) -> str:
+    """How the names of a file's unfinished copies begin. A killed process leaves them behind."""
+    return f".partial-{zlib.crc32(os.fsencode(name)):08x}-"
