@@ -17,7 +17,7 @@ def atomic_output(path: str | os.PathLike[str]) -> Iterator[Path]:
     """
     target = Path(path)
     mode = target.stat().st_mode if target.exists() else None
-    if mode is not None and not stat.S_ISREG(mode):
+    if mode is not None and is_stream(target):
         yield target
         return
     if target.is_symlink():
@@ -35,6 +35,12 @@ def atomic_output(path: str | os.PathLike[str]) -> Iterator[Path]:
         if isinstance(error, OSError) and error.errno and error.filename in (None, str(partial)):
             raise OSError(error.errno, error.strerror, os.fspath(path)) from None
         raise
+
+
+def is_stream(path: Path) -> bool:
+    """Whether `path` is a device, a pipe or an open descriptor, which no rename may replace."""
+    is_descriptor = path.as_posix().startswith(("/dev/std", "/dev/fd/", "/proc/"))
+    return is_descriptor or path.is_char_device() or path.is_fifo()
 
 
 def partial_prefix(name: str) -> str:
