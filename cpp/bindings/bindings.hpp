@@ -29,6 +29,12 @@ std::span<T> mutable_view(Array<T>& array) {
     return {array.mutable_data(), static_cast<std::size_t>(array.size())};
 }
 
+/// An array's memory, seen as plain structs.
+template <class Record, class T>
+std::span<Record> records(std::span<T> values) {
+    return {reinterpret_cast<Record*>(values.data()), values.size_bytes() / sizeof(Record)};
+}
+
 /// For a call made with the GIL released. Ctrl-C stops it with KeyboardInterrupt. Taking the GIL
 /// can mean a wait, so that happens only every 50 ms.
 inline Execution interruptible(std::size_t workers) {

@@ -105,6 +105,11 @@ VOXFORM_INLINE T larger(T a, T b) {
     return a > b ? a : b;
 }
 
+template <class T>
+VOXFORM_INLINE auto is_nan(T x) {
+    return x != x;
+}
+
 VOXFORM_INLINE double sum_of_lanes(Vector x) {
     double sum = lane(x, 0);
     for (std::size_t i = 1; i < width; ++i) sum += lane(x, i);
