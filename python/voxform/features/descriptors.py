@@ -37,7 +37,7 @@ def fourier_descriptors(
         ``"magnitude"`` is equation 5, |F_k| / |F_1| for each k but 0 and 1. It ignores rotation
         and mirroring, so it suits objects that lie any way round.
         ``"complex"`` keeps the phase, so it tells b from d, and `contour_from_descriptors` draws
-        it. It is the real and imaginary part of √|k|·F_k for each k but 0, with the start point
+        it. It is the real and imaginary part of F_k for each k but 0, with the start point
         moved to make F_1 real, scaled to a norm of 1.
     rotation_invariant
         Whether ``"complex"`` first turns each outline to a standard angle; by default it does not.
@@ -71,7 +71,7 @@ def fourier_descriptors(
         return sizes[:, harmonics != 1] / sizes[:, harmonics == 1]
 
     def with_phase(polygons: Polygons) -> Float64:
-        coefficients = _coefficients(polygons, harmonics) * _weights(harmonics)
+        coefficients = _coefficients(polygons, harmonics)
         first = coefficients[:, harmonics == 1]
         if rotation_invariant:
             coefficients *= first.conj()
@@ -124,7 +124,7 @@ def contour_from_descriptors(descriptors: ArrayLike, n_points: int = 256) -> Flo
     coefficients = np.ascontiguousarray(rows, np.float64).view(np.complex128)
     harmonics = _harmonics(coefficients.shape[1] + 1)
     spectrum = np.zeros((len(rows), n_points), np.complex128)
-    np.add.at(spectrum.T, harmonics % n_points, (coefficients / _weights(harmonics)).T)
+    np.add.at(spectrum.T, harmonics % n_points, coefficients.T)
     outlines = as_points(np.fft.ifft(spectrum, norm="forward", out=spectrum))
     return outlines[0] if given.ndim == 1 else outlines
 
@@ -132,11 +132,6 @@ def contour_from_descriptors(descriptors: ArrayLike, n_points: int = 256) -> Flo
 def _harmonics(n_points: int) -> Int64:
     """The k of equation 5, with 1 among them."""
     return np.concatenate([np.arange(-((n_points - 1) // 2), 0), np.arange(1, n_points // 2 + 1)])
-
-
-def _weights(harmonics: Int64) -> Float64:
-    """Our addition. Unweighted, the first ellipse outweighs the detail that tells shapes apart."""
-    return np.sqrt(np.abs(harmonics))
 
 
 def _are_magnitudes(rows: np.ndarray) -> bool:

@@ -14,6 +14,7 @@ from voxform._arrays import Float64
 from voxform._extras import needs_extra
 from voxform.features.silhouettes import Foreground
 from voxform.features.tracing import MAX_PIXELS, find_contour, find_contours, require_image_fits
+from voxform.io.text_lines import naming_file
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -57,7 +58,7 @@ def load_contour(
     >>> np.ptp(vf.load_contour("bar.png"), axis=0).tolist()
     [20.0, 10.0]
     """
-    with _naming(path):
+    with naming_file(path):
         return find_contour(_read_pixels(path, frame), threshold=threshold, foreground=foreground)
 
 
@@ -94,19 +95,11 @@ def load_contours(
     >>> [np.ptp(outline, axis=0).tolist() for outline in vf.load_contours("two.png")]
     [[15.0, 20.0], [10.0, 10.0]]
     """
-    with _naming(path):
+    with naming_file(path):
         pixels = _read_pixels(path, frame)
         return find_contours(
             pixels, threshold=threshold, foreground=foreground, holes=holes, min_area=min_area
         )
-
-
-@contextmanager
-def _naming(path: str | os.PathLike[str]) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"{os.fspath(path)}: {error}") from None
 
 
 def _read_pixels(path: str | os.PathLike[str], frame: int) -> NDArray[Any]:

@@ -1,0 +1,253 @@
+"""Reads delimited text as people and spreadsheets save it."""
+
+import csv
+import math
+import os
+from collections.abc import Iterator, Sequence
+from itertools import chain, compress, repeat
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from voxform import _checks
+from voxform._arrays import Float64, Int64
+from voxform.io.numerals import MISSING, decimal_marks, to_float
+from voxform.io.table_layout import Layout, find_layout, plain_name, split_cells
+from voxform.io.text_lines import naming_file, quoted, read_lines
+
+MAX_CELLS = 1 << 28
+_SAMPLE_ROWS = 50
+_UNQUOTED = "\0"  # Parts the cells of rows whose quotes were taken off; no text file holds it.
+
+Column: TypeAlias = str | int
+DecimalMark: TypeAlias = Literal[".", ","] | None
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    expect: Sequence[str] = (),
+    decimal: DecimalMark = None,
+    encoding: str = "utf-8-sig",
+) -> "Table":
+    """Read a table whose cells are parted by commas, semicolons, tabs, bars or spaces.
+
+    Titles above the header, empty rows, comments and repeats of the header are skipped. A table of
+    numbers alone needs no header.
+
+    Parameters
+    ----------
+    path
+        A text file of at most 512 MiB.
+    expect
+        Names that the header probably holds. They tell it from a title that is as wide.
+    decimal
+        The decimal mark. By default the numbers show it, and it is an error if they do not.
+    encoding
+        The file's encoding.
+    """
+    _checks.choice("decimal", decimal, (None, ".", ","))
+    with naming_file(path):
+        lines = read_lines(path, encoding)
+        return Table(path, lines, find_layout(lines, expect), decimal)
+
+
+class Table:
+    """The rows of a file, kept as text until a column is asked for.
+
+    A column is given by its index or its name, in any letter case. Errors name the file and line.
+
+    Attributes
+    ----------
+    names
+        The header's cells; all are empty if the file has no header.
+    line_numbers
+        The line of the file, counted from 1, at which each row starts.
+    """
+
+    def __init__(
+        self, path: str | os.PathLike[str], lines: list[str], layout: Layout, decimal: DecimalMark
+    ) -> None:
+        self.names = layout.names
+        self._path, self._decimal, self._delimiter = path, decimal, layout.delimiter
+        self._rows = lines[layout.first_row :]
+        self.line_numbers: Int64 = np.arange(len(self._rows)) + layout.first_row + 1
+        self._separator = layout.delimiter
+        if layout.delimiter == " " or '"' in "".join(self._rows):
+            self._unquote()
+        self._tidy()
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def find(self, *names: str) -> int | None:
+        """The index of the first of `names` that the header holds, or None."""
+        for name in names:
+            for form in (str, plain_name):
+                found = [i for i, own in enumerate(self.names) if own and form(own) == form(name)]
+                if len(found) > 1:
+                    with naming_file(self._path):
+                        raise ValueError(f"{len(found)} columns are called {name!r}; rename one")
+                if found:
+                    return found[0]
+        return None
+
+    def index(self, column: Column) -> int:
+        """The index of a column that must exist."""
+        index = self.find(column) if isinstance(column, str) else column
+        if index is None:
+            known = ", ".join(quoted(name) for name in self.names[:20] if name)
+            with naming_file(self._path):
+                raise ValueError(
+                    f"it has no column {column!r}; "
+                    + (f"its columns are {known}" if known else "name its columns in a header")
+                )
+        return index
+
+    def text(self, column: Column, *, allow_missing: bool = False) -> list[str]:
+        """A column's cells, without the space round them. An empty one is an error by default."""
+        index, separator = self.index(column), self._separator
+        cells = [row.split(separator, index + 1)[index].strip() for row in self._rows]
+        if not allow_missing and "" in cells:
+            raise self._cell_error(cells.index(""), index, "is empty; fill it in or remove the row")
+        return cells
+
+    def numeric_columns(self) -> list[int]:
+        """The columns that hold mostly numbers, but for a nameless one such as pandas's index."""
+        sample = (
+            row.split(self._separator) for row in self._rows[:: len(self) // _SAMPLE_ROWS + 1]
+        )
+        has_header = any(self.names)
+        numeric = []
+        for index, column in enumerate(zip(*sample, strict=True)):
+            cells = [cell for cell in map(str.strip, column) if cell.casefold() not in MISSING]
+            n_numbers = sum(bool(decimal_marks(cell)) for cell in cells)
+            if 2 * n_numbers >= len(cells) > 0 and (self.names[index] or not has_header):
+                numeric.append(index)
+        return numeric
+
+    def numbers(self, columns: Sequence[Column], *, allow_missing: bool = False) -> Float64:
+        """Columns as finite numbers, of shape (rows, columns). A missing one is an error or NaN."""
+        indices = [self.index(column) for column in columns]
+        values = np.empty((len(self), len(indices)))
+        if values.size == 0:
+            return values
+        mark = self._decimal or self._find_decimal_mark(indices)
+        # With decimal commas, a point must not pass for a decimal mark.
+        rows = self._rows if mark == "." else [_with_points(row) for row in self._rows]
+        try:
+            quick = np.loadtxt(
+                rows, delimiter=self._separator, usecols=indices, comments=None, ndmin=2
+            )
+        except ValueError:
+            pass
+        else:
+            if len(quick) == len(self) and np.isfinite(quick).all():
+                return quick
+        for position, (row, index, cell) in enumerate(self._cells(indices)):
+            values.flat[position] = self._number(row, index, cell, mark, allow_missing)
+        return values
+
+    def error(self, row: int, reason: str) -> ValueError:
+        """An error that names the file and the line of `row`."""
+        return ValueError(f"{os.fspath(self._path)}: line {self.line_numbers[row]}: {reason}")
+
+    def _cell_error(self, row: int, index: int, reason: str) -> ValueError:
+        name = quoted(self.names[index]) if self.names[index] else index + 1
+        return self.error(row, f"column {name} {reason}")
+
+    def _cells(self, indices: list[int]) -> Iterator[tuple[int, int, str]]:
+        for row, line in enumerate(self._rows):
+            cells = line.split(self._separator)
+            yield from ((row, index, cells[index].strip()) for index in indices)
+
+    def _number(self, row: int, index: int, cell: str, mark: str, allow_missing: bool) -> float:
+        value = to_float(cell, mark)
+        if value is not None and math.isfinite(value):
+            return value
+        if cell.casefold() in MISSING and allow_missing:
+            return math.nan
+        if value is None and decimal_marks(cell):
+            reason = f"but the file's decimal mark is {mark!r}; use one mark throughout"
+        else:
+            reason = "which is not a finite number; correct it or remove the row"
+        raise self._cell_error(row, index, f"holds {quoted(cell)}, {reason}")
+
+    def _find_decimal_mark(self, indices: list[int]) -> str:
+        """The mark that some number proves, or else the one that goes with the delimiter."""
+        if self._separator == ",":
+            return "."
+        usual, unusual = ",." if self._delimiter == ";" else ".,"
+        if not any(unusual in row for row in self._rows):
+            return usual if any(usual in row for row in self._rows) else "."
+        doubtful = None
+        is_grouped = True
+        for row, index, cell in self._cells(indices):
+            if "." not in cell and "," not in cell:
+                is_grouped = is_grouped and len(cell.lstrip("-+")) < 4
+            elif len(marks := decimal_marks(cell)) == 1:
+                return marks
+            elif marks and unusual in cell:
+                doubtful = doubtful or (row, index, cell)
+        if doubtful is None:
+            return usual
+        if not is_grouped:
+            return unusual
+        row, index, cell = doubtful
+        raise self._cell_error(
+            row,
+            index,
+            f"holds {quoted(cell)}, which could be {to_float(cell, unusual):g} or "
+            f"{to_float(cell, usual):g}; give the decimal mark, or save the file with commas "
+            f"between cells, decimal points and no thousands separators",
+        )
+
+    def _unquote(self) -> None:
+        """Take quotes off the cells. A line break within quotes becomes a space."""
+        records = split_cells(chain((row + " " for row in self._rows), [""]), self._delimiter)
+        rows, starts = [], [0]
+        try:
+            for cells in records:
+                rows.append(_UNQUOTED.join(cells))
+                starts.append(records.line_num)
+        except csv.Error:
+            rows.append("overlong")
+            starts.append(0)
+        if rows.pop():  # The empty line that we added did not come back.
+            raise ValueError(
+                f"line {self.line_numbers[starts[-2]]}: a quotation mark is not closed, or a cell "
+                f"is too long; correct that line"
+            )
+        self._rows, self.line_numbers = rows, self.line_numbers[starts[:-2]]
+        self._separator = _UNQUOTED
+
+    def _tidy(self) -> None:
+        """Drop the rows that are not data, and give the rest the header's number of cells."""
+        separator, rows = self._separator, self._rows
+        blank = f"{separator} \t\u00a0"
+        header = separator.join(self.names).strip(blank)
+        cores = list(map(str.strip, rows, repeat(blank)))
+        keep = np.fromiter(map(bool, cores), bool, len(rows))
+        if header in cores:
+            keep &= [core != header for core in cores]
+        widths = np.fromiter(map(str.count, rows, repeat(separator)), np.int64, len(rows)) + 1
+        width = len(self.names)
+        if np.count_nonzero(keep) * width > MAX_CELLS:
+            raise ValueError(f"it is past the limit of {MAX_CELLS:,} cells; split it")
+        for row in np.flatnonzero(keep & (widths != width)).tolist():
+            cells = rows[row].split(separator)
+            if cores[row].startswith("#"):
+                keep[row] = False
+            elif any(map(str.strip, cells[width:])):
+                raise ValueError(
+                    f"line {self.line_numbers[row]} has {len(cells)} cells, but the table has "
+                    f"{width} columns: {quoted(self._delimiter.join(cells))}; name every column, "
+                    f"and put quotes round a cell that holds {self._delimiter!r}"
+                )
+            else:
+                rows[row] = separator.join(cells[:width]) + separator * (width - len(cells))
+        self._rows, self.line_numbers = list(compress(rows, keep.tolist())), self.line_numbers[keep]
+
+
+def _with_points(row: str) -> str:
+    return row.replace(".", "_").replace(",", ".") if "," in row or "." in row else row

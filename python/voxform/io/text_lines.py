@@ -1,0 +1,43 @@
+"""The lines of a text file, and errors that name the file."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+MAX_CHARACTERS = 1 << 29
+MAX_LINES = 1 << 24
+
+
+@contextmanager
+def naming_file(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Put the file's name before the message of a ValueError raised in the block."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{os.fspath(path)}: {error}") from None
+
+
+def read_lines(path: str | os.PathLike[str], encoding: str) -> list[str]:
+    """The file's lines, without their ends."""
+    too_large = (
+        f"it is past the limit of {MAX_CHARACTERS >> 20} MiB or {MAX_LINES:,} lines; split it"
+    )
+    remedy = 'save it as UTF-8 text ("CSV UTF-8" in a spreadsheet)'
+    if Path(path).stat().st_size > MAX_CHARACTERS:
+        raise ValueError(too_large)
+    try:
+        with Path(path).open(encoding=encoding) as file:
+            text = file.read(MAX_CHARACTERS + 1)  # A pipe has no size to check beforehand.
+    except UnicodeError:
+        raise ValueError(f"it is not {encoding.removesuffix('-sig')} text; {remedy}") from None
+    if "\0" in text:
+        raise ValueError(f"it holds zero bytes, so it is binary or UTF-16; {remedy}")
+    if len(text) > MAX_CHARACTERS or (len(text) > MAX_LINES and text.count("\n") > MAX_LINES):
+        raise ValueError(too_large)
+    return text.split("\n")
+
+
+def quoted(text: str) -> str:
+    """`text` for a message, cut short if it is long."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -1,0 +1,136 @@
+"""Outlines from the TPS files that tpsDig and other morphometric programs write."""
+
+import math
+import warnings
+from dataclasses import dataclass, field
+from itertools import compress, count
+
+import numpy as np
+
+from voxform._arrays import Float64
+from voxform.io.text_lines import quoted
+
+_UNSUPPORTED = {
+    "LM3": "holds three-dimensional points, but outlines are flat; export two dimensions",
+    "CHAIN": "holds an outline as a chain code; save it again as x, y coordinates",
+    "RADII": "holds an outline as radii; save it again as x, y coordinates",
+}
+
+
+@dataclass
+class _Specimen:
+    line: int
+    landmarks: Float64
+    curves: list[Float64] = field(default_factory=list)
+    notes: dict[str, str] = field(default_factory=dict)
+    scale: float | None = None
+
+
+def parse_tps(lines: list[str], apply_scale: bool) -> dict[str, Float64]:
+    """Each specimen's curves and outlines, or its landmarks if it has none, by name."""
+    specimens = _specimens(lines)
+    unscaled = [specimen for specimen in specimens if specimen.scale is None]
+    if apply_scale and 0 < len(unscaled) < len(specimens):
+        warnings.warn(
+            f"the TPS specimen at line {unscaled[0].line} has no SCALE, so all stay in pixels",
+            stacklevel=3,
+        )
+    outlines: dict[str, Float64] = {}
+    for number, specimen in enumerate(specimens, 1):
+        scale = specimen.scale if apply_scale and not unscaled else None
+        name = specimen.notes.get("ID") or specimen.notes.get("IMAGE") or str(number)
+        parts = [part for part in specimen.curves if len(part)] or [specimen.landmarks]
+        for position, part in enumerate(parts, 1):
+            key = name if len(parts) == 1 else f"{name}:{position}"
+            while key in outlines:
+                key += f"#{number}"
+            with np.errstate(over="ignore"):
+                outlines[key] = part * (scale or 1.0)
+            if not np.isfinite(outlines[key]).all():
+                raise ValueError(f"line {specimen.line}: this specimen's SCALE is too large")
+    return outlines
+
+
+def _specimens(lines: list[str]) -> list[_Specimen]:
+    keyed = list(compress(count(), ["=" in line for line in lines]))
+    specimens: list[_Specimen] = []
+    n_promised = 0  # Curves that CURVES= announced and that have not come.
+    for start, stop in zip(keyed, [*keyed[1:], len(lines)], strict=False):
+        key, _, value = lines[start].partition("=")
+        key, value, where = key.strip().upper(), value.strip(), f"line {start + 1}"
+        if key in _UNSUPPORTED:
+            raise ValueError(f"{where} {_UNSUPPORTED[key]}")
+        if key == "LM":
+            specimens.append(_Specimen(start + 1, _points(lines, start, stop, value)))
+        elif not specimens:
+            if key == "POINTS":
+                raise ValueError(f"{where} comes before any LM= line; put LM=0 above it")
+        elif key == "POINTS":
+            specimens[-1].curves.append(_points(lines, start, stop, value))
+        elif key == "SCALE":
+            specimens[-1].scale = _scale(value, where)
+        elif key in ("ID", "IMAGE") and specimens[-1].notes.setdefault(key, value) != value:
+            raise ValueError(f"{where} is a specimen's second {key}=; is an LM= line missing?")
+        if specimens and key not in ("LM", "POINTS", "COMMENT", "VARIABLES"):
+            _points(lines, start, stop, "0")
+        if key in ("CURVES", "OUTLINES"):
+            n_promised = _count(value, where)
+        else:
+            n_promised = n_promised - 1 if key == "POINTS" else 0
+    if not specimens:
+        raise ValueError("it has no LM= line, so it is not a TPS file")
+    if n_promised > 0:
+        raise ValueError(f"it ends {n_promised} curves short of what it announces; copy it again")
+    return specimens
+
+
+def _count(value: str, where: str) -> int:
+    if not (value.isdecimal() and len(value) < 10):
+        raise ValueError(f"{where} must give a count after '=', got {quoted(value)}")
+    return int(value)
+
+
+def _scale(value: str, where: str) -> float | None:
+    """A SCALE that is empty, NA or 0 was never measured."""
+    try:
+        scale = 0.0 if value.upper() in ("", "NA") else float(value.replace(",", "."))
+    except ValueError:
+        scale = math.nan
+    if not 0 <= scale < math.inf:
+        raise ValueError(f"{where}: SCALE must be a positive number or empty, got {quoted(value)}")
+    return scale or None
+
+
+def _points(lines: list[str], start: int, stop: int, announced: str) -> Float64:
+    """The points between the keyword at `start` and the next, at `stop`."""
+    n_points = _count(announced, f"line {start + 1}")
+    block = lines[start + 1 : stop]
+    points = _parse_pairs(block)
+    if points is None:
+        low, high = 0, len(block)
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (low, middle) if _parse_pairs(block[low:middle]) is None else (middle, high)
+        raise ValueError(
+            f"line {start + 2 + low} must hold x and y, two finite numbers parted by a space, "
+            f"got {quoted(block[low])}"
+        )
+    if len(points) != n_points:
+        raise ValueError(
+            f"line {start + 1}, {quoted(lines[start].strip())}, is followed by {len(points)} "
+            f"points, not {n_points}; correct the count or restore the points"
+        )
+    return points
+
+
+def _parse_pairs(block: list[str]) -> Float64 | None:
+    """The points on these lines, or None if any is neither blank nor a point."""
+    text = "\n".join(block)
+    if not text.strip():
+        return np.empty((0, 2))
+    try:
+        rows = text.replace(",", ".").split("\n") if "," in text else block
+        points = np.loadtxt(rows, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    return points if points.shape[1] == 2 and np.isfinite(points).all() else None
