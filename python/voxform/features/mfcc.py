@@ -1,0 +1,149 @@
+"""Mel-frequency cepstral coefficients: equation 3 of Kasprzak, Okazaki and Seta."""
+
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from voxform._arrays import Floats
+from voxform.features.analyser import Analyser, prepare
+from voxform.features.sequences import fill_deltas, normalize_in_place
+from voxform.features.settings import Overrides, Preset, Settings
+from voxform.features.spectra import log_range
+
+_LOG_MEL_HELD = 1 << 18  # The most values held while the peak that `top_db` refers to is unknown.
+
+
+def mfcc(
+    signal: ArrayLike,
+    sample_rate: float,
+    preset: Preset = "paper",
+    *,
+    axis: int | None = None,
+    **settings: Unpack[Overrides],
+) -> Floats:
+    """Return the mel-frequency cepstral coefficients of each frame.
+
+    Parameters
+    ----------
+    signal : (..., time) array
+        One signal or a batch. Each signal's result is what it would be alone.
+    sample_rate : float
+        In Hz.
+    preset : {"paper", "librosa", "kaldi"}
+        The paper's equations, or the default numbers of librosa or of Kaldi (without dither).
+    axis : int, optional
+        The time axis, if it is not the last.
+    **settings
+        Any of those below, to override the preset. The paper's values are in brackets.
+
+    Other Parameters
+    ----------------
+    window_length, time_step : float
+        The length of a frame and the step between frames, in seconds (0.025, 0.01).
+    frame_length, hop : int
+        The same in samples, instead.
+    padding : {None, "zeros", "reflect", "kaldi"}
+        Whole frames only (None); frames centred on multiples of the hop, with the signal extended
+        by zeros or its reflection; or Kaldi's ``snip_edges=false``.
+    input_scale : float
+        Multiplies the samples (1). Kaldi's preset has 32768 for floats and 1 for integers.
+    remove_dc : bool
+        Subtract each frame's mean (False).
+    preemphasis : float
+        The a of ``x[n] - a * x[n - 1]``, within each frame (0).
+    window : {"hamming", "hann", "povey", "blackman", "rectangular"}
+        The window ("hamming").
+    periodic_window : bool
+        Periodic rather than symmetric (False).
+    n_fft : int
+        The size of the FFT (the power of two that covers the frame).
+    divide_by_n_fft : bool
+        Divide the FFT by its size before squaring (True).
+    n_mels : int
+        The number of filters (32).
+    min_frequency, max_frequency : float
+        Their outer corners in Hz (0, half the sample rate).
+    filters : {"htk", "slaney", "kaldi"}
+        Triangles in Hz on the paper's mel scale ("htk") or on Slaney's, or triangles in mel.
+    unit_area : bool
+        Triangles of area 1 rather than height 1 (False).
+    floor : float
+        The least power that the logarithm takes (1e-30).
+    decibels : bool
+        ``10 * log10`` rather than the natural logarithm (False).
+    top_db : float or None
+        Also raise powers to this many decibels below the signal's greatest (None).
+    n_coefficients : int
+        The number of coefficients returned, counting c0 if it is there (12).
+    c0 : {"omit", "include", "energy"}
+        Start from c1 ("omit"), from c0, or from the logarithm of the frame's energy in its place.
+    orthonormal : bool
+        Scale the cosine transform to be orthonormal (False).
+    lifter : float
+        The length of the sine lifter; 0 for none (0).
+    deltas, delta_width : int
+        Append this many orders of `deltas` (0), over this many frames (5).
+    normalize : {None, "mean", "mean_variance"}
+        Last of all, `normalize` each column over its signal (None).
+
+    Returns
+    -------
+    (..., frames, n_coefficients * (1 + deltas)) array
+        float32 for float32 input, and otherwise float64.
+
+    Examples
+    --------
+    >>> noise = np.random.default_rng(0).standard_normal(16000)
+    >>> vf.mfcc(noise, 16000).shape
+    (98, 12)
+    >>> vf.mfcc(noise, 16000, preset="kaldi", deltas=2, normalize="mean").shape
+    (98, 39)
+    """
+    analyser, signals, batch = prepare(signal, axis, sample_rate, preset, settings)
+    resolved, width = analyser.settings, analyser.width("cepstra")
+    n_frames = resolved.framing.count(signals.shape[1])
+    features = analyser.allocate(len(signals), n_frames, width * (1 + resolved.deltas))
+    if resolved.top_db is None:
+        analyser.fill(features[..., :width], "cepstra", signals)
+    else:
+        for row in range(len(signals)):
+            _fill_limited(features[row : row + 1, :, :width], analyser, signals[row : row + 1])
+    complete(features, resolved)
+    return features.reshape(batch + features.shape[1:])
+
+
+def complete(features: Floats, settings: Settings) -> None:
+    """Fill the columns after the cepstra with their deltas, and normalise, as the settings say."""
+    width = settings.n_coefficients
+    for order in range(1, settings.deltas + 1):
+        columns = features[..., order * width : (order + 1) * width]
+        fill_deltas(columns, features[..., :width], order, settings.delta_width)
+    if settings.normalize is not None:
+        normalize_in_place(features, variance=settings.normalize == "mean_variance")
+
+
+def _fill_limited(cepstra: Floats, analyser: Analyser, signal: NDArray[Any]) -> None:
+    """One signal's cepstra under `top_db`, in bounded memory.
+
+    Each stretch is limited by the peak so far, and done again if a later peak changes it.
+    """
+    settings = analyser.settings
+    step = _LOG_MEL_HELD // settings.n_mels
+    lowest = -np.inf
+
+    def fill_stretch(first: int) -> float:
+        nonlocal lowest
+        stretch = cepstra[:, first : first + step]
+        log_mel = analyser.allocate(1, stretch.shape[1], settings.n_mels)
+        analyser.fill(log_mel, "log_mel", signal, first)
+        lowest = max(lowest, log_mel.max() - log_range(settings))
+        stretch[:] = analyser.cosine_transform(np.maximum(log_mel, lowest, out=log_mel))
+        return float(log_mel.min())
+
+    least_values = {first: fill_stretch(first) for first in range(0, cepstra.shape[1], step)}
+    for first, least in least_values.items():
+        if least < lowest:
+            fill_stretch(first)
+    if settings.c0 == "energy":
+        cepstra[..., :1] = analyser.log_energy(analyser.whole("energy", signal))

@@ -1,0 +1,182 @@
+"""MFCC of a live signal."""
+
+import pickle
+import threading
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from voxform import _checks
+from voxform._arrays import Floats
+from voxform._pickling import SameVersionPickle
+from voxform.features.analyser import Analyser, analyser_for
+from voxform.features.chunks import Backlog, advance
+from voxform.features.mfcc import complete
+from voxform.features.settings import Overrides, Preset
+
+MAX_CHANNELS = 1 << 16
+
+
+class _State(NamedTuple):
+    """Replaced whole once a chunk has succeeded, so an error or Ctrl-C changes nothing."""
+
+    sample_type: np.dtype[Any]
+    backlog: Backlog
+    cepstra: Floats  # (channels, frames, coefficients): the latest, which deltas still need.
+
+
+class MFCCStream(SameVersionPickle):
+    """`mfcc` chunk by chunk: any chunking gives the frames of one call on the whole signal.
+
+    Parameters
+    ----------
+    sample_rate, preset, **settings
+        As for `mfcc`. `top_db` and `normalize` need the whole signal and are refused, so librosa's
+        preset takes ``top_db=None``.
+    channels : int, optional
+        Chunks have shape (channels, time), or by default (time,).
+
+    Notes
+    -----
+    The first samples fix the type that the stream computes in. A chunk that is refused leaves the
+    stream as it was. It can be copied or pickled at any point, and serves one thread at a time.
+
+    Examples
+    --------
+    >>> noise = np.random.default_rng(0).standard_normal(16000)
+    >>> stream = vf.MFCCStream(16000)
+    >>> stream.process(noise[:300]).shape, stream.process(noise[300:]).shape
+    ((0, 12), (98, 12))
+    """
+
+    def __init__(
+        self,
+        sample_rate: float,
+        preset: Preset = "paper",
+        *,
+        channels: int | None = None,
+        **settings: Unpack[Overrides],
+    ) -> None:
+        if channels is not None:
+            channels = _checks.integer("channels", channels, 1, MAX_CHANNELS)
+        self._arguments = sample_rate, preset, settings
+        self._channels = channels
+        self._lock = threading.Lock()
+        self._analysers: dict[np.dtype[Any], Analyser] = {}
+        # float32 joins any other float without widening it, should the first chunk be empty.
+        self._state = self._start(np.dtype(np.float32))
+        resolved = self._analyser(self._state.sample_type).settings
+        for name in ("top_db", "normalize"):
+            if getattr(resolved, name) is not None:
+                raise ValueError(
+                    f"{name}={getattr(resolved, name)!r} needs the whole signal, which a stream "
+                    f"never has; pass {name}=None, or use vf.mfcc"
+                )
+        self._delay = resolved.deltas * (resolved.delta_width // 2)
+
+    def process(self, chunk: ArrayLike) -> Floats:
+        """Return the frames that this chunk completes: ([channels,] frames, coefficients)."""
+        array = _checks.real_array("chunk", chunk)
+        if array.ndim == 0 or array.shape[:-1] != ((self._channels,) if self._channels else ()):
+            expected = f"({self._channels}, time)" if self._channels else "(time,)"
+            raise ValueError(
+                f"chunk must have shape {expected} with channels={self._channels}, got "
+                f"{array.shape}; time is the last axis"
+            )
+        return self._step(array if self._channels else array[None])
+
+    def flush(self) -> Floats:
+        """End the signal: return the frames that `padding` or `deltas` held back, and reset."""
+        return self._step(None)
+
+    def reset(self) -> None:
+        """Forget the signal so far."""
+        self.flush()
+
+    def _analyser(self, sample_type: np.dtype[Any]) -> Analyser:
+        if sample_type not in self._analysers:
+            self._analysers[sample_type] = analyser_for(sample_type, *self._arguments)
+        return self._analysers[sample_type]
+
+    def _start(self, sample_type: np.dtype[Any]) -> _State:
+        analyser, rows = self._analyser(sample_type), self._channels or 1
+        cepstra = analyser.allocate(rows, 0, analyser.width("cepstra"))
+        return _State(sample_type, Backlog(np.empty((rows, 0), analyser.dtype)), cepstra)
+
+    def _step(self, chunk: NDArray[Any] | None) -> Floats:
+        if not self._lock.acquire(blocking=False):
+            raise RuntimeError("another thread is using this stream; give each thread its own")
+        try:
+            state = self._state
+            if chunk is not None and chunk.size:
+                state = self._admit(state, chunk)
+            analyser = self._analysers[state.sample_type]
+            frames, backlog = advance(analyser, "cepstra", state.backlog, chunk)
+            cepstra = state.cepstra
+            if self._delay:
+                frames, cepstra = self._with_deltas(analyser, state, frames, last=chunk is None)
+            if chunk is None:
+                self._state = self._start(state.sample_type)
+            else:
+                self._state = _State(state.sample_type, backlog, cepstra)
+        finally:
+            self._lock.release()
+        return frames if self._channels else frames[0]
+
+    def _admit(self, state: _State, chunk: NDArray[Any]) -> _State:
+        """Check a chunk's values and type, and return the state that it continues."""
+        if chunk.dtype != state.sample_type:
+            if not state.backlog.samples.size:
+                state = self._start(chunk.dtype)
+            elif (
+                self._analyser(chunk.dtype).settings.input_scale
+                != self._analysers[state.sample_type].settings.input_scale
+            ):
+                raise TypeError(
+                    f"chunk holds {chunk.dtype} after chunks of {state.sample_type}, and this "
+                    "preset scales integers and floats differently; keep to one kind"
+                )
+        samples = chunk if self._channels else chunk[0]
+        self._analysers[state.sample_type].require_in_range(samples, "chunk")
+        return state
+
+    def _with_deltas(
+        self, analyser: Analyser, state: _State, new: Floats, *, last: bool
+    ) -> tuple[Floats, Floats]:
+        """Return the frames whose deltas are now known, and the cepstra to keep."""
+        cepstra = np.concatenate((state.cepstra, new), axis=1)
+        first = max(0, state.cepstra.shape[1] - self._delay)
+        stop = cepstra.shape[1] if last else max(first, cepstra.shape[1] - self._delay)
+        features = np.tile(cepstra, 1 + analyser.settings.deltas)
+        complete(features, analyser.settings)
+        return features[:, first:stop], cepstra[:, -2 * self._delay :].copy()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        sample_type, backlog, cepstra = self._state
+        return self._arguments, self._channels, sample_type.str, tuple(backlog), cepstra
+
+    def __setstate__(self, saved: tuple[Any, ...]) -> None:
+        try:
+            (sample_rate, preset, settings), channels, sample_type, backlog, cepstra = saved
+            MFCCStream.__init__(self, sample_rate, preset, channels=channels, **settings)
+            self._state = _State(np.dtype(sample_type), Backlog(*backlog), cepstra)
+            self._require_consistent()
+        except (AttributeError, IndexError, TypeError, ValueError) as error:
+            raise pickle.UnpicklingError(f"this MFCCStream is damaged: {error}") from None
+
+    def _require_consistent(self) -> None:
+        sample_type, (samples, offset, n_frames), cepstra = self._state
+        analyser, rows = self._analyser(sample_type), self._channels or 1
+        framing = analyser.settings.framing
+        n_samples = _checks.integer("offset", offset, 0) + samples.shape[1]
+        if (
+            (samples.dtype, cepstra.dtype) != (analyser.dtype, analyser.dtype)
+            or samples.shape[:-1] != (rows,)
+            or n_frames != framing.count_settled(n_samples)
+            or offset != framing.first_needed(n_samples, n_frames)
+            or cepstra.shape != (rows, min(n_frames, 2 * self._delay), analyser.width("cepstra"))
+        ):
+            raise ValueError("its parts do not agree")
+        analyser.require_in_range(samples, "its backlog")
+        _checks.require_finite("its frames", cepstra)

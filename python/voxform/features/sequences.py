@@ -1,0 +1,170 @@
+"""Operations along a sequence of frames: deltas, normalisation and selection by energy."""
+
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from voxform import _checks
+from voxform._arrays import Bools, Floats
+from voxform.features.analyser import prepare
+from voxform.features.settings import MAX_DELTA_ORDER, Overrides, Preset, delta_width
+
+_BLOCK_VALUES = 1 << 15
+_CLICK_SECONDS = 0.05  # A sound must last this long to set the level that others are judged by.
+
+
+def _frame_array(features: ArrayLike) -> Floats:
+    array = _checks.real_array("features", features)
+    if array.ndim < 2:
+        raise ValueError(
+            f"features must have shape (..., frames, dimensions), got {array.shape}; "
+            "pass a single feature as features[:, None]"
+        )
+    _checks.require_finite("features", array)
+    return array.astype(_checks.float_type(array), copy=False)
+
+
+def deltas(features: ArrayLike, *, order: int = 1, width: int = 5) -> Floats:
+    """Return the slope of each feature per frame, in the shape (..., frames, dimensions) given.
+
+    It is the least-squares slope over `width` frames, an odd number. `order` 2 gives the slope of
+    that. As in Kaldi, the first and last frames stand in for those beyond the ends.
+
+    Examples
+    --------
+    >>> vf.deltas(np.arange(6.0)[:, None]).ravel()
+    array([0.5, 0.8, 1. , 1. , 0.8, 0.5])
+    """
+    array = _frame_array(features)
+    order = _checks.integer("order", order, 1, MAX_DELTA_ORDER)
+    slopes = np.empty(array.shape, array.dtype)
+    fill_deltas(slopes, array, order, delta_width("width", width))
+    return slopes
+
+
+def fill_deltas(out: Floats, features: Floats, order: int, width: int) -> None:
+    """Write `deltas` into `out`, a block of frames at a time."""
+    if features.size == 0:
+        return
+    reach, n_frames = width // 2, features.shape[-2]
+    divisor = 2 * sum(lag * lag for lag in range(1, reach + 1))
+    margin = order * reach
+    step = max(4 * margin, _BLOCK_VALUES * n_frames // features.size)
+    for first in range(0, n_frames, step):
+        rows = np.arange(first - margin, min(first + step, n_frames) + margin)
+        block = features[..., np.minimum(np.maximum(rows, 0), n_frames - 1), :]
+        for _ in range(order):
+            end = block.shape[-2] - reach
+            slopes = np.zeros_like(block[..., reach:end, :])
+            for lag in range(1, reach + 1):
+                later = block[..., reach + lag : end + lag, :]
+                slopes += (later - block[..., reach - lag : end - lag, :]) * (lag / divisor)
+            block = slopes
+        out[..., first : first + step, :] = block
+
+
+def normalize(features: ArrayLike, *, variance: bool = True) -> Floats:
+    """Return features (..., frames, dimensions) with mean 0, and variance 1, over their frames.
+
+    With ``variance=False`` only the mean is removed. A constant feature becomes 0.
+
+    Examples
+    --------
+    >>> vf.normalize([[1.0, 7.0], [5.0, 7.0]])
+    array([[-1.,  0.],
+           [ 1.,  0.]])
+    """
+    array = _frame_array(features).copy()
+    normalize_in_place(array, variance=variance)
+    return array
+
+
+def normalize_in_place(features: Floats, *, variance: bool) -> None:
+    """Do what `normalize` does, with no copy."""
+    if features.size == 0:
+        return
+    features -= features[..., :1, :].copy()  # A constant is now exactly 0, with no rounding left.
+    n_frames = features.shape[-2]
+    means = np.einsum("...fd->...d", features, dtype=np.float64) / n_frames
+    features -= means[..., None, :].astype(features.dtype)
+    if variance:
+        squares = np.einsum("...fd,...fd->...d", features, features, dtype=np.float64)
+        deviations = np.sqrt(squares / n_frames).astype(features.dtype)
+        features /= np.where(deviations > 0, deviations, 1)[..., None, :]
+
+
+def select_frames(
+    signal: ArrayLike,
+    sample_rate: float,
+    *,
+    threshold_db: float = 30.0,
+    loudest_run: bool = False,
+    max_gap: float = 0.1,
+    preset: Preset = "paper",
+    axis: int | None = None,
+    **settings: Unpack[Overrides],
+) -> Bools:
+    """Return which frames have enough energy, as a mask for features made with the same settings.
+
+    Parameters
+    ----------
+    signal, sample_rate, preset, axis, **settings
+        As for `mfcc`; only the framing matters. A constant offset does not count as energy.
+    threshold_db : float
+        Keep frames within this many decibels of the highest level that lasts 50 ms. A click is
+        too short to set that level.
+    loudest_run : bool
+        Keep one unbroken run, that with the most decibels above the threshold in all: a word,
+        without the clicks and noises around it.
+    max_gap : float
+        The longest pause within a run, in seconds, such as the closure of a stop.
+
+    Returns
+    -------
+    (..., frames) bool array
+        All False for silence.
+
+    Examples
+    --------
+    >>> word = np.r_[np.zeros(8000), np.sin(np.arange(4000)), np.zeros(8000)]
+    >>> keep = vf.select_frames(word, 16000, loudest_run=True)
+    >>> vf.mfcc(word, 16000)[keep].shape
+    (27, 12)
+    """
+    ratio = 10 ** (-_checks.number("threshold_db", threshold_db, 0, 300, above=True) / 10)
+    max_gap = _checks.number("max_gap", max_gap, 0)
+    analyser, signals, batch = prepare(
+        signal, axis, sample_rate, preset, {**settings, "remove_dc": True}
+    )
+    framing = analyser.settings.framing
+    energies = analyser.whole("energy", signals)[..., 0].astype(np.float64)
+    frames_per_second = analyser.settings.sample_rate / framing.hop
+    # A click is in every frame that overlaps it.
+    lasting = max(round(_CLICK_SECONDS * frames_per_second), -(-framing.length // framing.hop) + 1)
+    masks = np.zeros(energies.shape, bool)
+    for mask, energy in zip(masks, energies, strict=True):
+        if energy.any():
+            threshold = ratio * (_lasting_level(energy, lasting) or energy.max())
+            mask[:] = energy > threshold
+            if loudest_run:
+                _keep_loudest_run(mask, energy / threshold, max_gap * frames_per_second)
+    return masks.reshape(batch + masks.shape[1:])
+
+
+def _lasting_level(energy: Floats, n_frames: int) -> float:
+    """The highest energy that `n_frames` frames in a row all reach."""
+    covered, n_frames = 1, min(n_frames, len(energy))
+    while covered < n_frames:
+        shift = min(covered, n_frames - covered)
+        energy = np.minimum(energy[:-shift], energy[shift:])
+        covered += shift
+    return float(energy.max())
+
+
+def _keep_loudest_run(mask: Bools, excess: Floats, max_gap_frames: float) -> None:
+    loud = np.flatnonzero(mask)
+    runs = np.cumsum(np.diff(loud, prepend=loud[0]) - 1 > max_gap_frames + 1e-9)
+    best = loud[runs == np.bincount(runs, np.log(excess[loud])).argmax()]
+    mask[:] = False
+    mask[best[0] : best[-1] + 1] = True

@@ -1,0 +1,222 @@
+"""The presets of spectra and MFCC, and the settings that override them."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any, Literal, TypeAlias, TypedDict
+
+from voxform import _checks
+from voxform.features.framing import Framing, Padding
+
+MAX_FFT = 1 << 18
+MAX_HOP = 1 << 30
+MAX_MELS = 512
+MAX_DELTA_ORDER = 3
+MAX_DELTA_WIDTH = 101
+
+Preset: TypeAlias = Literal["paper", "librosa", "kaldi"]
+
+
+class Overrides(TypedDict, total=False):
+    """The keyword settings that spectra and MFCC share; the docstring of `mfcc` explains them."""
+
+    window_length: float
+    time_step: float
+    frame_length: int
+    hop: int
+    padding: Padding
+    input_scale: float
+    remove_dc: bool
+    preemphasis: float
+    window: str
+    periodic_window: bool
+    n_fft: int
+    divide_by_n_fft: bool
+    n_mels: int
+    min_frequency: float
+    max_frequency: float | None
+    filters: str
+    unit_area: bool
+    floor: float
+    decibels: bool
+    top_db: float | None
+    n_coefficients: int
+    c0: str
+    orthonormal: bool
+    lifter: float
+    deltas: int
+    delta_width: int
+    normalize: str | None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Every setting, checked, with lengths in samples. The defaults are those of the paper."""
+
+    sample_rate: float
+    framing: Framing
+    n_fft: int
+    max_frequency: float
+    input_scale: float = 1.0
+    remove_dc: bool = False
+    preemphasis: float = 0.0
+    window: str = "hamming"
+    periodic_window: bool = False
+    divide_by_n_fft: bool = True
+    n_mels: int = 32
+    min_frequency: float = 0.0
+    filters: str = "htk"
+    unit_area: bool = False
+    floor: float = 1e-30
+    decibels: bool = False
+    top_db: float | None = None
+    n_coefficients: int = 12
+    c0: str = "omit"
+    orthonormal: bool = False
+    lifter: float = 0.0
+    lifter_origin: int = 0  # The number that the lifter gives to c0.
+    deltas: int = 0
+    delta_width: int = 5
+    normalize: str | None = None
+
+
+_PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {},
+    "librosa": {
+        "hop": 512,
+        "padding": "zeros",
+        "window": "hann",
+        "periodic_window": True,
+        "divide_by_n_fft": False,
+        "n_mels": 128,
+        "filters": "slaney",
+        "unit_area": True,
+        "floor": 1e-10,
+        "decibels": True,
+        "top_db": 80.0,
+        "n_coefficients": 20,
+        "c0": "include",
+        "orthonormal": True,
+        "lifter_origin": 1,
+    },
+    "kaldi": {
+        "input_scale": 32768.0,
+        "remove_dc": True,
+        "preemphasis": 0.97,
+        "window": "povey",
+        "divide_by_n_fft": False,
+        "n_mels": 23,
+        "min_frequency": 20.0,
+        "filters": "kaldi",
+        "floor": 2.0**-23,
+        "n_coefficients": 13,
+        "c0": "energy",
+        "orthonormal": True,
+        "lifter": 22.0,
+    },
+}
+_LIBROSA_FFT = 2048
+
+
+def delta_width(name: str, value: Any) -> int:
+    """Return `value` as the number of frames that a delta spans."""
+    width = _checks.integer(name, value, 3, MAX_DELTA_WIDTH)
+    if width % 2 == 0:
+        raise ValueError(f"{name} must be odd, so that it is centred on a frame, got {width}")
+    return width
+
+
+def _one_of(*options: object) -> Callable[[str, Any], Any]:
+    return partial(_checks.choice, options=options)
+
+
+def _positive_or_none(name: str, value: Any) -> float | None:
+    return None if value is None else _checks.number(name, value, 0, above=True)
+
+
+_seconds = partial(_checks.number, low=0, high=1e6, above=True)
+_flag = _one_of(False, True)
+_CHECKS: dict[str, Callable[[str, Any], Any]] = {
+    "window_length": _seconds,
+    "time_step": _seconds,
+    "frame_length": partial(_checks.integer, low=2, high=MAX_FFT),
+    "hop": partial(_checks.integer, low=1, high=MAX_HOP),
+    "padding": _one_of(None, "zeros", "reflect", "kaldi"),
+    "input_scale": partial(_checks.number, low=1e-12, high=1e12),
+    "remove_dc": _flag,
+    "preemphasis": partial(_checks.number, low=0, high=1),
+    "window": _one_of("hamming", "hann", "povey", "blackman", "rectangular"),
+    "periodic_window": _flag,
+    "n_fft": partial(_checks.integer, low=2, high=MAX_FFT),
+    "divide_by_n_fft": _flag,
+    "n_mels": partial(_checks.integer, low=1, high=MAX_MELS),
+    "min_frequency": partial(_checks.number, low=0),
+    "max_frequency": _positive_or_none,
+    "filters": _one_of("htk", "slaney", "kaldi"),
+    "unit_area": _flag,
+    "floor": partial(_checks.number, low=1e-37, high=1e37),
+    "decibels": _flag,
+    "top_db": _positive_or_none,
+    "n_coefficients": partial(_checks.integer, low=1, high=MAX_MELS),
+    "c0": _one_of("omit", "include", "energy"),
+    "orthonormal": _flag,
+    "lifter": partial(_checks.number, low=0, high=1e6),
+    "deltas": partial(_checks.integer, low=0, high=MAX_DELTA_ORDER),
+    "delta_width": delta_width,
+    "normalize": _one_of(None, "mean", "mean_variance"),
+}
+_CEPSTRAL = ("n_coefficients", "c0", "orthonormal", "lifter", "deltas", "delta_width", "normalize")
+
+
+def resolve(sample_rate: float, preset: str, overrides: Mapping[str, object]) -> Settings:
+    """Return the preset's settings at this sample rate, with the overrides checked and applied."""
+    unknown = overrides.keys() - _CHECKS
+    if unknown:
+        raise TypeError(f"there is no setting {min(unknown)!r}; there are {', '.join(_CHECKS)}")
+    return _resolve(
+        _checks.number("sample_rate", sample_rate, 1e-6, 1e12),
+        _checks.choice("preset", preset, _PRESETS),
+        tuple((name, _CHECKS[name](name, value)) for name, value in overrides.items()),
+    )
+
+
+def refuse_cepstral(overrides: Mapping[str, object]) -> None:
+    """Refuse a setting that a spectrogram would ignore although it seems to apply."""
+    for name in _CEPSTRAL:
+        if name in overrides:
+            raise TypeError(
+                f"{name} is a setting of mfcc alone; vf.deltas and vf.normalize take any features"
+            )
+
+
+@lru_cache(maxsize=64)
+def _resolve(sample_rate: float, preset: str, overrides: tuple[tuple[str, Any], ...]) -> Settings:
+    given = dict(overrides)
+    values = _PRESETS[preset] | given
+
+    def samples(name: str, seconds_name: str, default_seconds: float) -> int:
+        if name in given and seconds_name in given:
+            raise ValueError(f"give {name} (samples) or {seconds_name} (seconds), not both")
+        count, seconds = values.pop(name, None), values.pop(seconds_name, default_seconds)
+        if count is None or seconds_name in given:
+            exact = seconds * sample_rate
+            rounded = math.floor(exact + 1e-6) if preset == "kaldi" else round(exact)
+            count = _CHECKS[name](
+                f"{name} ({seconds_name} {seconds:g} s at {sample_rate:g} Hz)", rounded
+            )
+        return int(count)
+
+    if preset == "librosa":
+        values.setdefault("frame_length", given.get("n_fft", _LIBROSA_FFT))
+    length = samples("frame_length", "window_length", 0.025)
+    hop = samples("hop", "time_step", 0.01)
+    shortest_fft = _LIBROSA_FFT if preset == "librosa" else 1
+    n_fft = values.setdefault("n_fft", max(shortest_fft, 1 << (length - 1).bit_length()))
+    if n_fft < length:
+        raise ValueError(f"n_fft must cover the frame of {length} samples, got {n_fft}")
+    if values.get("max_frequency") is None:
+        values["max_frequency"] = sample_rate / 2
+    # librosa cuts frames of n_fft samples, and puts a shorter window in the middle of each.
+    span = n_fft if preset == "librosa" else length
+    return Settings(sample_rate, Framing(length, hop, span, values.pop("padding", None)), **values)
