@@ -10,11 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from voxform import _checks
-from voxform._arrays import Complex128, Float64, Int64
+from voxform._arrays import Complex128, Float64, Floats, Int64
 from voxform.features.polygons import MAX_POINTS, Contours, Polygons, as_points, map_polygons
 
 _OVERSAMPLING = 4
 _LEAST_FIRST_HARMONIC = 1e-9  # As a share of the perimeter.
+# Balancing is our addition. Slant and aspect ratio vary most within a class, and they move every
+# harmonic. So we squeeze most of the elongation out, and keep it apart, in the place of F_0.
+_SQUEEZE = 0.65
+_ELONGATION_WEIGHT = 0.3
 
 
 def fourier_descriptors(
@@ -23,6 +27,7 @@ def fourier_descriptors(
     *,
     kind: Literal["magnitude", "complex"] = "magnitude",
     rotation_invariant: bool | None = None,
+    balanced: bool = True,
 ) -> Float64:
     """Describe closed outlines by numbers that ignore position, size, direction and start point.
 
@@ -37,17 +42,21 @@ def fourier_descriptors(
         ``"magnitude"`` is equation 5, |F_k| / |F_1| for each k but 0 and 1. It ignores rotation
         and mirroring, so it suits objects that lie any way round.
         ``"complex"`` keeps the phase, so it tells b from d, and `contour_from_descriptors` draws
-        it. It is the real and imaginary part of F_k for each k but 0, with the start point
-        moved to make F_1 real, scaled to a norm of 1.
+        it. It is the real and imaginary part of each F_k, with the start point moved to make F_1
+        real, scaled to a norm of 1.
     rotation_invariant
         Whether ``"complex"`` first turns each outline to a standard angle; by default it does not.
         Magnitudes always ignore rotation.
+    balanced
+        Whether ``"complex"`` takes F_k from the outline with most of its slant and elongation
+        squeezed out, and stores those in the place of F_0. Nothing is lost, and outlines of a class
+        lie closer together. With False, F_k is the outline's own, and F_0 is 0.
 
     Returns
     -------
     ndarray
         Shape (d,) for one outline and (n, d) for many, in rising order of k. d is N − 2 for
-        ``"magnitude"`` and 2(N − 1) for ``"complex"``.
+        ``"magnitude"`` and 2N for ``"complex"``.
 
     Examples
     --------
@@ -55,7 +64,7 @@ def fourier_descriptors(
     >>> vf.fourier_descriptors(square, 8).round(2).tolist()  # k = -3, -2, -1, 2, 3, 4
     [0.11, 0.0, 0.0, 0.0, 0.0, 0.0]
     >>> vf.fourier_descriptors([square, square], kind="complex").shape
-    (2, 126)
+    (2, 128)
     """
     n_points = _checks.integer("n_points", n_points, 4, MAX_POINTS)
     _checks.choice("kind", kind, ("magnitude", "complex"))
@@ -65,27 +74,29 @@ def fourier_descriptors(
             "magnitudes always ignore rotation; for rotation_invariant=False, pass kind='complex'"
         )
     harmonics = _harmonics(n_points)
+    zeroth = -harmonics[0]
 
     def magnitudes(polygons: Polygons) -> Float64:
         sizes = np.abs(_coefficients(polygons, harmonics))
-        return sizes[:, harmonics != 1] / sizes[:, harmonics == 1]
+        return np.hstack([sizes[:, :zeroth], sizes[:, zeroth + 2 :]]) / sizes[:, zeroth + 1, None]
 
     def with_phase(polygons: Polygons) -> Float64:
+        elongations = np.zeros(len(polygons.sizes), np.complex128)
+        if balanced:
+            elongations = polygons.elongations()
+            polygons.squeeze(_SQUEEZE * elongations)
         coefficients = _coefficients(polygons, harmonics)
-        first = coefficients[:, harmonics == 1]
+        coefficients[:, zeroth] = 0
+        coefficients[:, zeroth] = _ELONGATION_WEIGHT * elongations * _norms(coefficients)
+        coefficients *= _turns(-np.angle(coefficients[:, zeroth + 1]), harmonics)
         if rotation_invariant:
-            coefficients *= first.conj()
-            coefficients *= _turns(_standard_start(coefficients, harmonics), harmonics - 1)
-        else:
-            coefficients *= _turns(-np.angle(first[:, 0]), harmonics)
-        coefficients.imag[:, harmonics == 1] = 0
-        parts = coefficients.view(np.float64)
-        parts /= np.sqrt(np.vecdot(parts, parts))[:, None]
-        return parts
+            coefficients *= _standard_turns(coefficients, harmonics)
+        coefficients.imag[:, zeroth + 1] = 0
+        return coefficients.view(np.float64) / _norms(coefficients)[:, None]
 
     if kind == "magnitude":
         return map_polygons(contours, magnitudes, n_points - 2)
-    return map_polygons(contours, with_phase, 2 * (n_points - 1))
+    return map_polygons(contours, with_phase, 2 * n_points)
 
 
 def contour_from_descriptors(descriptors: ArrayLike, n_points: int = 256) -> Float64:
@@ -115,36 +126,48 @@ def contour_from_descriptors(descriptors: ArrayLike, n_points: int = 256) -> Flo
     n_points = _checks.integer("n_points", n_points, 3, MAX_POINTS)
     given = _checks.real_array("descriptors", descriptors)
     rows = _checks.feature_matrix(given[None] if given.ndim == 1 else given, "descriptors")
-    if rows.shape[1] % 2 or rows.shape[1] < 6 or _are_magnitudes(rows):
+    if rows.shape[1] % 2 or rows.shape[1] < 8 or _are_magnitudes(rows):
         raise ValueError(
             "descriptors must come from fourier_descriptors(..., kind='complex'); magnitudes hold "
             f"no phase, and cannot be drawn (got shape {given.shape})"
         )
     _checks.require_result_fits(16 * len(rows) * n_points, "pass fewer rows or a smaller n_points")
-    coefficients = np.ascontiguousarray(rows, np.float64).view(np.complex128)
-    harmonics = _harmonics(coefficients.shape[1] + 1)
+    coefficients = np.array(rows, np.float64, order="C").view(np.complex128)
+    harmonics = _harmonics(coefficients.shape[1])
+    stored = coefficients[:, harmonics == 0]
+    coefficients[:, harmonics == 0] = 0
+    # No outline's elongation passes 1, but that of a blend of descriptors may.
+    scale = np.maximum(_ELONGATION_WEIGHT * _norms(coefficients)[:, None], np.abs(stored))
+    amounts = _SQUEEZE * stored / np.maximum(scale, 1e-300)
     spectrum = np.zeros((len(rows), n_points), np.complex128)
     np.add.at(spectrum.T, harmonics % n_points, coefficients.T)
-    outlines = as_points(np.fft.ifft(spectrum, norm="forward", out=spectrum))
-    return outlines[0] if given.ndim == 1 else outlines
+    positions = np.fft.ifft(spectrum, norm="forward", out=spectrum)
+    positions += amounts * positions.conj()
+    positions /= np.sqrt(1 + np.abs(amounts) ** 2)
+    return as_points(positions[0] if given.ndim == 1 else positions)
 
 
 def _harmonics(n_points: int) -> Int64:
-    """The k of equation 5, with 1 among them."""
-    return np.concatenate([np.arange(-((n_points - 1) // 2), 0), np.arange(1, n_points // 2 + 1)])
+    """The k of equation 5, with 0 and 1 among them."""
+    return np.arange(n_points) - (n_points - 1) // 2
 
 
-def _are_magnitudes(rows: np.ndarray) -> bool:
+def _norms(rows: Complex128) -> Float64:
+    norms: Float64 = np.sqrt(np.vecdot(rows, rows).real)
+    return norms
+
+
+def _are_magnitudes(rows: Floats) -> bool:
     """Whether no value is negative, and the place of F_1's imaginary part does not hold 0."""
-    first = rows.shape[1] // 4
+    first = 1 - _harmonics(rows.shape[1] // 2)[0]
     return bool(rows.size and rows.min() >= 0 and rows[:, 2 * first + 1].all())
 
 
 def _coefficients(polygons: Polygons, harmonics: Int64) -> Complex128:
-    """F_k of each polygon, run anticlockwise from some point, with a perimeter of 1.
+    """F_k of each polygon, run anticlockwise from some point, to some scale.
 
     The paper transforms N samples, whose higher harmonics alias. We take at least 4N, and at least
-    one for each edge, and truncate. One sample lies on the vertex farthest from the centroid, so
+    one to two edges, and truncate. One sample lies on the vertex farthest from the centroid, so
     the little aliasing that is left does not depend on the start point or the direction.
     """
     radii = np.abs(polygons.vertices - polygons.spread(polygons.centroids()))
@@ -153,40 +176,48 @@ def _coefficients(polygons: Polygons, harmonics: Int64) -> Complex128:
     anchors = polygons.arc[farthest[farthest.searchsorted(polygons.starts)]]
     anchors -= polygons.arc[polygons.starts]
 
-    least = np.maximum(polygons.n_edges, _OVERSAMPLING * (len(harmonics) + 1))
+    least = np.maximum(polygons.n_edges // 2, _OVERSAMPLING * len(harmonics))
     sample_counts = 1 << np.ceil(np.log2(least)).astype(np.int64)
+    clockwise = polygons.clockwise()
     coefficients = np.empty((len(least), len(harmonics)), np.complex128)
     for n_samples in set(sample_counts.tolist()):
         which = np.flatnonzero(sample_counts == n_samples)
         samples = polygons.sample(n_samples, which, anchors[which] * n_samples % 1)
-        spectrum = np.fft.fft(samples, norm="forward", out=samples)
-        signs = np.where(polygons.clockwise()[which], -1, 1)
-        coefficients[which] = np.take_along_axis(spectrum, signs[:, None] * harmonics, axis=1)
+        spectrum = np.fft.fft(samples, out=samples)
+        forwards, backwards = spectrum.take(harmonics, axis=1), spectrum.take(-harmonics, axis=1)
+        coefficients[which] = np.where(clockwise[which, None], backwards, forwards)
     polygons.refuse(
-        np.abs(coefficients[:, harmonics == 1][:, 0]) < _LEAST_FIRST_HARMONIC,
+        np.abs(coefficients[:, 1 - harmonics[0]]) < _LEAST_FIRST_HARMONIC * sample_counts,
         "has no first harmonic to scale by, as when an outline goes round twice",
     )
     return coefficients
 
 
 def _turns(angles: Float64, multiples: Int64) -> Complex128:
-    """exp(i·angle·multiple), of shape (angles, multiples)."""
-    return np.exp(1j * angles[:, None] * multiples)
+    """exp(i·angle·multiple), of shape (angles, multiples), by products: they cost less than exp."""
+    lowest, highest = multiples.min(), multiples.max()
+    steps = np.exp(1j * angles)[:, None].repeat(highest - lowest + 1, axis=1)
+    steps[:, 0] = np.exp(1j * lowest * angles)
+    return steps.cumprod(axis=1).take(multiples - lowest, axis=1)
 
 
-def _standard_start(coefficients: Complex128, harmonics: Int64) -> Float64:
-    """The shift τ of the start point that fixes the rotation, given that F_1 is real.
+def _standard_turns(coefficients: Complex128, harmonics: Int64) -> Complex128:
+    """The factors that turn outlines to their standard angle, and keep F_1 real.
 
-    Moving the start and turning the outline back leaves F_1 alone and turns F_k by (k − 1)τ.
+    Moving the start by τ and turning the outline by −τ turns F_k by (k − 1)τ and the elongation by
+    −2τ. We make the strongest of these real. Of the several τ that do so, we take the one at which
+    the rest point most nearly along 1 + i: along either axis, a mirror symmetry would leave a tie.
     """
-    multiples = harmonics - 1
+    multiples = np.where(harmonics == 0, -2, harmonics - 1)
     sizes = np.abs(coefficients) * (multiples != 0)
     strongest = sizes.argmax(axis=1)
-    folds = multiples[strongest]
-    starts = -np.angle(coefficients[np.arange(len(folds)), strongest]) / folds
+    folds = np.abs(multiples[strongest])
+    starts: Float64 = (
+        -np.angle(coefficients[np.arange(len(folds)), strongest]) / multiples[strongest]
+    )
     votes = coefficients * sizes * _turns(starts, multiples) * (1 - 1j)
-    for fold in set(np.abs(folds).tolist()):
-        which = np.abs(folds) == fold
+    for fold in set(folds.tolist()):
         shifts = 2 * np.pi * np.arange(fold) / fold
-        starts[which] += shifts[(votes[which] @ _turns(shifts, multiples).T).real.argmax(axis=1)]
-    return starts
+        scores = votes[folds == fold] @ _turns(shifts, multiples).T
+        starts[folds == fold] += shifts[scores.real.argmax(axis=1)]
+    return _turns(starts, multiples)

@@ -36,7 +36,10 @@ def resample_contour(contours: Contours, n_points: int = 64) -> Float64:
     n_points = _checks.integer("n_points", n_points, 3, MAX_POINTS)
 
     def resample(polygons: Polygons) -> Complex128:
-        return polygons.sample(n_points) * polygons.perimeters[:, None] + polygons.origins[:, None]
+        points = polygons.sample(n_points)
+        points *= polygons.perimeters[:, None]
+        points += polygons.origins[:, None]
+        return points
 
     return as_points(map_polygons(contours, resample, n_points, np.complex128))
 

@@ -11,7 +11,7 @@ from voxform._arrays import Bools, Complex128, Float64, Int64
 
 MAX_VERTICES = 1 << 24
 MAX_POINTS = 1 << 20
-_BLOCK_SIZE = 1 << 14  # Vertices and samples treated at a time: their arrays stay in cache.
+_BLOCK_SIZE = 1 << 15  # Vertices and samples treated at a time: their arrays stay in cache.
 
 Contours: TypeAlias = ArrayLike | Iterable[ArrayLike] | Mapping[Any, ArrayLike]
 
@@ -29,32 +29,44 @@ class Polygons:
         self.ends = self.sizes.cumsum() - 1
         self.starts = self.ends - self.sizes + 1
         closed = [part for outline in outlines for part in (outline, outline[:1])]
-        vertices = np.empty(self.ends[-1] + 1, np.complex128)
-        np.concatenate(closed, out=as_points(vertices))
-        self.origins = vertices[self.starts]
-        with np.errstate(over="ignore", invalid="ignore"):
-            vertices -= self.spread(self.origins)
-            edges = np.empty_like(vertices)
-            np.subtract(vertices[1:], vertices[:-1], out=edges[:-1])
-            edges[self.ends] = 0
-            lengths = np.abs(edges)
-            self.perimeters = self.total(lengths)
-        self.n_edges = self.total(lengths > 0)
+        self.vertices = np.empty(self.ends[-1] + 1, np.complex128)
+        np.concatenate(closed, out=as_points(self.vertices))
+        self.origins: Complex128 = self.vertices[self.starts]
+        with np.errstate(all="ignore"):
+            self.vertices -= self.spread(self.origins)
+            self.perimeters: Float64 = self._measure()
         if not np.isfinite(self.perimeters).all():
             index = int(np.isfinite(self.perimeters).argmin())
             _checks.require_finite(name_of(index), outlines[index])
-            self.refuse(np.isinf(self.perimeters) | np.isnan(self.perimeters), "is too large")
+            _refuse(name_of(index), "is too large to measure")
+        self.n_edges = self.total(self.lengths > 0)
         self.refuse(
             (self.n_edges < 3) | (self.perimeters < 1e-300),
             "has fewer than 3 distinct points, which make no outline",
         )
-        scale = self.spread(1 / self.perimeters)
-        self.vertices: Complex128 = np.multiply(vertices, scale, out=vertices)
-        self.edges: Complex128 = np.multiply(edges, scale, out=edges)
-        self.lengths: Float64 = np.multiply(lengths, scale, out=lengths)
+
+    def _measure(self) -> Float64:
+        """Scale `vertices` to perimeters of 1, derive the edges, and return the old perimeters."""
+        self.edges = np.empty_like(self.vertices)
+        np.subtract(self.vertices[1:], self.vertices[:-1], out=self.edges[:-1])
+        self.edges[self.ends] = 0
+        self.lengths: Float64 = np.abs(self.edges)
+        perimeters = self.total(self.lengths)
+        scale = self.spread(1 / perimeters)
+        self.lengths *= scale
+        self.vertices *= scale
+        self.edges *= scale
         # Arc length runs on through the block: polygon i takes up about i to i + 1.
-        self.arc = np.zeros_like(lengths)
-        np.cumsum(lengths[:-1], out=self.arc[1:])
+        self.arc = np.zeros(len(scale))
+        np.cumsum(self.lengths[:-1], out=self.arc[1:])
+        return perimeters
+
+    def squeeze(self, amounts: Complex128) -> None:
+        """Map z to z − amount·z̄, which shortens each polygon along half its amount's angle."""
+        shifts = self.spread(amounts)
+        shifts *= self.vertices.conj()
+        self.vertices -= shifts
+        self._measure()
 
     def refuse(self, bad: Bools, reason: str) -> None:
         """Raise an error that names the first polygon for which `bad` is true, if there is one."""
@@ -81,13 +93,20 @@ class Polygons:
         """The mean position along each boundary."""
         return self.total((self.vertices + 0.5 * self.edges) * self.lengths)
 
+    def elongations(self) -> Complex128:
+        """The mean of exp(2i·direction) along each boundary: 0 for a square, of size 1 for a line."""
+        squares = self.edges * self.edges
+        squares *= 1 / np.maximum(self.lengths, 1e-300)
+        return self.total(squares)
+
     def sample(
         self, n_samples: int, which: Int64 | slice = slice(None), phases: Float64 | float = 0.0
     ) -> Complex128:
         """Points at equal steps of arc length, the first `phases` (0 to 1) steps from the start."""
         first = self.arc[self.starts[which]] + phases / n_samples
         arc = first[:, None] + np.arange(n_samples) / n_samples
-        return np.interp(arc, self.arc, self.vertices)
+        samples: Complex128 = np.interp(arc, self.arc, self.vertices)
+        return samples
 
 
 def as_points(positions: Complex128) -> Float64:

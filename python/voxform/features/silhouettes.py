@@ -6,27 +6,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 Foreground: TypeAlias = Literal["light", "dark"] | None
+_Split: TypeAlias = tuple[NDArray[Any], float, bool]
 
 _LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R BT.601
 _HISTOGRAM_STEPS = 65535
 _HISTOGRAM_BLOCK = 1 << 16
 _CUT_OUT_SHARE = 0.25  # This much transparency at the border makes an image a cut-out.
+_FLAT_BORDER_SHARE = 0.75
+_LEAST_CONTRAST = 1 / 16  # Of the range of values; a fainter patch is off-white, not an object.
 
 
-def split_image(
-    image: NDArray[Any], threshold: float | None, foreground: Foreground
-) -> tuple[NDArray[Any], float, bool]:
+def split_image(image: NDArray[Any], threshold: float | None, foreground: Foreground) -> _Split:
     """Return grey values, the level of the objects' edges, and whether the objects lie above it."""
     grey, is_opacity = _grey(image)
     low, high = grey.min().item(), grey.max().item()
     if low == high:
         raise ValueError("the image is blank: its pixels are all alike, so it holds no outline")
-    level = _edge_level(grey, low, high) if threshold is None else threshold
-    if not low < level < high:
+    if threshold is not None and not low < threshold < high:
         raise ValueError(
             f"threshold must lie between the image's grey values, above {low:g} and below "
-            f"{high:g}, got {level:g}"
+            f"{high:g}, got {threshold:g}"
         )
+    if threshold is not None:
+        level = threshold
+    elif np.count_nonzero(grey == low) + np.count_nonzero(grey == high) == grey.size:
+        level = low / 2 + high / 2
+    else:
+        level = _edge_level(grey, low, high)
+        if foreground is None and (flat := _flat_objects(grey, level, low, high)):
+            return flat
     if is_opacity or foreground is not None:
         return grey, level, is_opacity or foreground == "light"
     light_border = _border_share(grey, level)
@@ -35,11 +43,32 @@ def split_image(
     return grey, level, light_border < 0.5
 
 
+def _flat_objects(grey: NDArray[Any], level: float, low: float, high: float) -> _Split | None:
+    """Split a drawing or a label image, if it has evenly filled objects that `level` would miss.
+
+    Then all that differs from the background is object. Anti-aliasing, blur and noise differ from
+    it too, but they are not even.
+    """
+    background = grey.item(0, 0)
+    if np.mean(_border(grey) == background) < _FLAT_BORDER_SHARE:
+        return None
+    missed = (grey > level) == (background > level)
+    missed &= grey != background
+    corner = grey[:-1, :-1]
+    is_even = (corner == grey[1:, :-1]) & (corner == grey[:-1, 1:]) & (corner == grey[1:, 1:])
+    contrasts = np.abs(corner[is_even & missed[:-1, :-1]].astype(np.float64) - background)
+    has_labels = grey.dtype.kind != "f" and background == 0 and (high < 255 or grey.itemsize > 1)
+    contrasts = contrasts[contrasts >= (0 if has_labels else _LEAST_CONTRAST * (high - low))]
+    if 2 * len(contrasts) <= np.count_nonzero(missed):
+        return None
+    faintest = float(contrasts.min())
+    return np.minimum(np.abs(grey - np.float64(background)), faintest), faintest / 2, True
+
+
 def _grey(image: NDArray[Any]) -> tuple[NDArray[Any], bool]:
     """One value for each pixel, and whether it is the opacity of a cut-out."""
     if image.dtype == np.bool_:
-        image = image.view(np.uint8) != 0  # Pillow's True is the byte 255.
-        image = image.view(np.uint8)
+        image = image.astype(np.uint8)
     if image.ndim == 2:
         return image, False
     planes = np.ascontiguousarray(np.moveaxis(image, 2, 0))
@@ -89,8 +118,6 @@ def _edge_level(grey: NDArray[Any], low: float, high: float) -> float:
     Otsu's threshold itself may lie anywhere in the gap between the classes, whereas a blurred or
     anti-aliased edge crosses the midway level just where the object ends.
     """
-    if np.count_nonzero(grey == low) + np.count_nonzero(grey == high) == grey.size:
-        return low / 2 + high / 2
     is_countable = grey.dtype.kind == "u" and high <= _HISTOGRAM_STEPS
     offset, step = (0.0, 1.0) if is_countable else (low, (high - low) / _HISTOGRAM_STEPS)
     counts = np.zeros(round((high - offset) / step) + 1, np.int64)

@@ -1,12 +1,13 @@
 """Sub-pixel outlines of the objects in an image."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from voxform import _checks
-from voxform._arrays import Float64, Int64
+from voxform._arrays import Bools, Float64, Int64
 from voxform._extras import needs_extra
 from voxform.features.polygons import MAX_VERTICES
 from voxform.features.silhouettes import Foreground, split_image
@@ -110,11 +111,11 @@ def _trace(
     _checks.choice("foreground", foreground, (None, "light", "dark"))
     if threshold is not None:
         threshold = _checks.number("threshold", threshold)
-    field, left, bottom = _field(*split_image(_checked(image), threshold, foreground))
-    generator = contourpy.contour_generator(z=field, line_type="ChunkCombinedOffset")
+    grid = _grid(*split_image(_checked(image), threshold, foreground))
+    generator = contourpy.contour_generator(*grid, line_type="ChunkCombinedOffset")
     lines: Any = generator.lines(0.0)
     # contourpy keeps high values, here the background, on its left: so run each line backwards.
-    points = lines[0][0][::-1] + np.array([left, bottom])
+    points = lines[0][0][::-1].copy()
     offsets = len(points) - lines[1][0][::-1].astype(np.int64)
     x, y = points.T
     swept = x[:-1] * y[1:] - x[1:] * y[:-1]
@@ -136,23 +137,30 @@ def _checked(image: ArrayLike) -> NDArray[Any]:
     return pixels
 
 
-def _field(grey: NDArray[Any], level: float, is_light: bool) -> tuple[Float64, int, int]:
-    """Crop to the objects and a rim of background; return that, and the x and y of its corner.
+def _grid(grey: NDArray[Any], level: float, is_light: bool) -> tuple[Float64, Float64, Float64]:
+    """The x, y and height of a field that covers the objects and a rim of background.
 
-    The field is positive in the background, and its rows run upwards. contourpy counts a saddle
-    of exactly 0 as low, so this sign joins the pixels of a mask that touch only at a corner.
+    The field is positive in the background. contourpy counts a saddle of exactly 0 as low, so this
+    sign joins the pixels of a mask that touch only at a corner.
     """
     grey = grey[::-1]
-    inside = grey >= np.float64(level) if is_light else grey <= np.float64(level)
+    if grey.dtype.kind == "f":
+        inside = grey >= np.float64(level) if is_light else grey <= np.float64(level)
+    else:
+        inside = grey >= math.ceil(level) if is_light else grey <= math.floor(level)
     rows, columns = np.flatnonzero(inside.any(axis=1)), np.flatnonzero(inside.any(axis=0))
     bottom, top, left, right = rows[0] - 1, rows[-1] + 2, columns[0] - 1, columns[-1] + 2
     if (top - bottom) * (right - left) > MAX_VERTICES // 2:
         _require_few_crossings(inside)
     crop = grey[max(bottom, 0) : top, max(left, 0) : right]
-    field = np.empty((top - bottom, right - left))
+    x, y, field = np.empty((3, top - bottom, right - left))
+    x[:], y[:] = np.arange(left, right, 1.0), np.arange(bottom, top, 1.0)[:, None]
     within = field[int(bottom < 0) :, int(left < 0) :][: crop.shape[0], : crop.shape[1]]
     within[...] = crop
-    np.subtract(*((level, within) if is_light else (within, level)), out=within)
+    if is_light:
+        np.subtract(level, within, out=within)
+    else:
+        within -= level
     # Beyond the border, mirrored values close an outline along the image's own edge.
     mirrored = [
         (bottom < 0, field),
@@ -163,10 +171,10 @@ def _field(grey: NDArray[Any], level: float, is_light: bool) -> tuple[Float64, i
     for is_beyond, side in mirrored:
         if is_beyond:
             side[0] = np.fmax(np.abs(side[1]), np.finfo(np.float64).tiny)
-    return field, left, bottom
+    return x, y, field
 
 
-def _require_few_crossings(inside: NDArray[np.bool_]) -> None:
+def _require_few_crossings(inside: Bools) -> None:
     crossings = sum(np.count_nonzero(side[1:] != side[:-1]) for side in (inside, inside.T))
     if crossings > MAX_VERTICES:
         raise ValueError(

@@ -18,6 +18,7 @@ from voxform.io.text_lines import naming_file
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+    from PIL.ImageFile import ImageFile
 
 IMAGE_SUFFIXES = frozenset(
     {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".webp", ".pbm", ".pgm", ".ppm"}
@@ -120,6 +121,7 @@ def _read_pixels(path: str | os.PathLike[str], frame: int) -> NDArray[Any]:
                 image.seek(frame)
             require_image_fits(*image.size)
         with _decoding():
+            _widen_transparent_grey(image)
             ImageOps.exif_transpose(image, in_place=True)
             return _as_array(image)
 
@@ -127,7 +129,7 @@ def _read_pixels(path: str | os.PathLike[str], frame: int) -> NDArray[Any]:
 @contextmanager
 def _decoding() -> Iterator[None]:
     """Explain a failure of Pillow, whose decoders raise many types of error on a damaged file."""
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     try:
         yield
@@ -135,7 +137,7 @@ def _decoding() -> Iterator[None]:
         raise ValueError(
             f"the image is past the limit of {MAX_PIXELS:,} pixels; crop it or scale it down"
         ) from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise ValueError(f"it is not in an image format that Pillow reads; {_CONVERT}") from None
     except MemoryError:
         raise
@@ -143,6 +145,14 @@ def _decoding() -> Iterator[None]:
         raise ValueError(
             f"the image is damaged or of a rare kind ({error}); copy it again, or {_CONVERT}"
         ) from None
+
+
+def _widen_transparent_grey(image: "ImageFile") -> None:
+    """Pillow widens a PNG's 2- and 4-bit greys to 8 bits, but not the one marked transparent."""
+    if image.format == "PNG" and "transparency" in image.info and image.tile:
+        white = {"L;2": 3, "L;4": 15}.get(str(image.tile[0][3]), 0)
+        if white and image.info["transparency"] <= white:
+            image.info["transparency"] *= 255 // white
 
 
 def _as_array(image: "Image") -> NDArray[Any]:

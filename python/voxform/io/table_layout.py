@@ -5,10 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from voxform.io.numerals import decimal_marks
 from voxform.io.text_lines import quoted
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _DELIMITERS = "\t;,| "  # A tie goes to the earlier: commas and spaces also occur within cells.
 _SAMPLE_LINES = 40
@@ -39,7 +42,7 @@ def plain_name(name: str) -> str:
     return _PUNCTUATION.sub("", _UNIT.sub("", name)).casefold()
 
 
-def split_cells(lines: Iterable[str], delimiter: str) -> "csv.Reader":
+def split_cells(lines: Iterable[str], delimiter: str) -> "Reader":
     """Split lines into cells. A space as the delimiter stands for any run of spaces and tabs."""
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip(" ") for line in lines)

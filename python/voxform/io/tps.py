@@ -3,7 +3,7 @@
 import math
 import warnings
 from dataclasses import dataclass, field
-from itertools import compress, count
+from itertools import accumulate, compress, count
 
 import numpy as np
 
@@ -20,6 +20,7 @@ _UNSUPPORTED = {
 @dataclass
 class _Specimen:
     line: int
+    n_landmarks: int
     landmarks: Float64
     curves: list[Float64] = field(default_factory=list)
     notes: dict[str, str] = field(default_factory=dict)
@@ -61,18 +62,23 @@ def _specimens(lines: list[str]) -> list[_Specimen]:
         if key in _UNSUPPORTED:
             raise ValueError(f"{where} {_UNSUPPORTED[key]}")
         if key == "LM":
-            specimens.append(_Specimen(start + 1, _points(lines, start, stop, value)))
+            specimens.append(
+                _Specimen(start + 1, _count(value, where), _points(lines, start, stop))
+            )
         elif not specimens:
             if key == "POINTS":
                 raise ValueError(f"{where} comes before any LM= line; put LM=0 above it")
         elif key == "POINTS":
-            specimens[-1].curves.append(_points(lines, start, stop, value))
+            specimens[-1].curves.append(_points(lines, start, stop))
+            if len(specimens[-1].curves[-1]) != _count(value, where):
+                raise _miscount(start + 1, f"POINTS={value}", specimens[-1].curves[-1])
         elif key == "SCALE":
             specimens[-1].scale = _scale(value, where)
         elif key in ("ID", "IMAGE") and specimens[-1].notes.setdefault(key, value) != value:
             raise ValueError(f"{where} is a specimen's second {key}=; is an LM= line missing?")
-        if specimens and key not in ("LM", "POINTS", "COMMENT", "VARIABLES"):
-            _points(lines, start, stop, "0")
+        stands_alone = specimens and key not in ("LM", "POINTS", "COMMENT", "VARIABLES")
+        if stands_alone and len(strays := _points(lines, start, stop)):
+            raise _miscount(start + 1, lines[start].strip(), strays)
         if key in ("CURVES", "OUTLINES"):
             n_promised = _count(value, where)
         else:
@@ -81,7 +87,31 @@ def _specimens(lines: list[str]) -> list[_Specimen]:
         raise ValueError("it has no LM= line, so it is not a TPS file")
     if n_promised > 0:
         raise ValueError(f"it ends {n_promised} curves short of what it announces; copy it again")
+    _settle_landmarks(specimens)
     return specimens
+
+
+def _settle_landmarks(specimens: list[_Specimen]) -> None:
+    """Check each LM= count. Points past it are curves if another specimen shows how they divide."""
+    divisions: dict[tuple[int, int], list[int]] = {}
+    for specimen in specimens:
+        bounds = list(accumulate(map(len, specimen.curves), initial=specimen.n_landmarks))
+        if specimen.curves and specimen.n_landmarks:
+            divisions.setdefault((bounds[0], bounds[-1]), bounds[:-1])
+    for specimen in specimens:
+        counts = (specimen.n_landmarks, len(specimen.landmarks))
+        if counts[0] == counts[1]:
+            continue
+        if specimen.curves or counts not in divisions:
+            raise _miscount(specimen.line, f"LM={counts[0]}", specimen.landmarks)
+        specimen.landmarks, *specimen.curves = np.split(specimen.landmarks, divisions[counts])
+
+
+def _miscount(line: int, keyword: str, points: Float64) -> ValueError:
+    return ValueError(
+        f"line {line}, {quoted(keyword)}, is followed by {len(points)} points; each list of points "
+        f"needs its true count in an LM= or POINTS= line above it"
+    )
 
 
 def _count(value: str, where: str) -> int:
@@ -101,9 +131,8 @@ def _scale(value: str, where: str) -> float | None:
     return scale or None
 
 
-def _points(lines: list[str], start: int, stop: int, announced: str) -> Float64:
+def _points(lines: list[str], start: int, stop: int) -> Float64:
     """The points between the keyword at `start` and the next, at `stop`."""
-    n_points = _count(announced, f"line {start + 1}")
     block = lines[start + 1 : stop]
     points = _parse_pairs(block)
     if points is None:
@@ -114,11 +143,6 @@ def _points(lines: list[str], start: int, stop: int, announced: str) -> Float64:
         raise ValueError(
             f"line {start + 2 + low} must hold x and y, two finite numbers parted by a space, "
             f"got {quoted(block[low])}"
-        )
-    if len(points) != n_points:
-        raise ValueError(
-            f"line {start + 1}, {quoted(lines[start].strip())}, is followed by {len(points)} "
-            f"points, not {n_points}; correct the count or restore the points"
         )
     return points
 
