@@ -7,7 +7,9 @@
 
 #include <chrono>
 #include <cstddef>
+#include <memory>
 #include <span>
+#include <vector>
 
 #include "voxform/execution.hpp"
 
@@ -27,6 +29,16 @@ std::span<const T> view(const Array<T>& array) {
 template <class T>
 std::span<T> mutable_view(Array<T>& array) {
     return {array.mutable_data(), static_cast<std::size_t>(array.size())};
+}
+
+/// Hands a vector to NumPy without a copy.
+template <class T>
+Array<T> adopt(std::vector<T>&& values) {
+    auto owner = std::make_unique<std::vector<T>>(std::move(values));
+    const py::capsule base(owner.get(),
+                           [](void* held) { delete static_cast<std::vector<T>*>(held); });
+    const std::vector<T>* held = owner.release();
+    return Array<T>(static_cast<py::ssize_t>(held->size()), held->data(), base);
 }
 
 /// An array's memory, seen as plain structs.

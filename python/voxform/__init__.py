@@ -15,15 +15,16 @@ _NAMES_BY_MODULE = {
     "ar.lpc": ["LPC", "lpc"],
     "ar.track": ["ARTrack"],
     "ar.tracker": ["ARTracker", "track_ar", "track_ar_batch"],
-    "corpus": ["run_corpus"],
+    "corpus.run": ["CorpusReport", "run_corpus"],
     "features.basis": ["ICABasis"],
+    "features.chunks": ["log_mel_of_blocks", "mfcc_of_blocks"],
     "features.descriptors": ["contour_from_descriptors", "fourier_descriptors"],
     "features.ica": ["ConvergenceWarning", "fit_ica", "fit_pca"],
     "features.mfcc": ["mfcc"],
     "features.mfcc_stream": ["MFCCStream"],
     "features.outlines": ["contour_signature", "resample_contour", "second_order_moments"],
     "features.sequences": ["deltas", "normalize", "select_frames"],
-    "features.spectra": ["mel_spectrogram", "power_spectrogram"],
+    "features.spectra": ["frame_times", "mel_spectrogram", "power_spectrogram"],
     "features.tracing": ["find_contour", "find_contours"],
     "io.audio": ["load_audio"],
     "io.images": ["load_contour", "load_contours"],
@@ -33,7 +34,7 @@ _NAMES_BY_MODULE = {
     "patterns.classifiers": ["FrameClasses", "FrameClassifier", "classify_frames"],
     "patterns.compactness": ["Compactness", "compactness"],
     "patterns.dtw": ["dtw_distances"],
-    "patterns.separability": ["Separability", "rank_features", "separability"],
+    "patterns.separability": ["FeatureRanking", "Separability", "rank_features", "separability"],
     "patterns.templates": ["TemplateClassifier"],
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
@@ -49,8 +50,11 @@ if TYPE_CHECKING:
     from voxform.ar.tracker import ARTracker as ARTracker
     from voxform.ar.tracker import track_ar as track_ar
     from voxform.ar.tracker import track_ar_batch as track_ar_batch
-    from voxform.corpus import run_corpus as run_corpus
+    from voxform.corpus.run import CorpusReport as CorpusReport
+    from voxform.corpus.run import run_corpus as run_corpus
     from voxform.features.basis import ICABasis as ICABasis
+    from voxform.features.chunks import log_mel_of_blocks as log_mel_of_blocks
+    from voxform.features.chunks import mfcc_of_blocks as mfcc_of_blocks
     from voxform.features.descriptors import contour_from_descriptors as contour_from_descriptors
     from voxform.features.descriptors import fourier_descriptors as fourier_descriptors
     from voxform.features.ica import ConvergenceWarning as ConvergenceWarning
@@ -64,6 +68,7 @@ if TYPE_CHECKING:
     from voxform.features.sequences import deltas as deltas
     from voxform.features.sequences import normalize as normalize
     from voxform.features.sequences import select_frames as select_frames
+    from voxform.features.spectra import frame_times as frame_times
     from voxform.features.spectra import mel_spectrogram as mel_spectrogram
     from voxform.features.spectra import power_spectrogram as power_spectrogram
     from voxform.features.tracing import find_contour as find_contour
@@ -83,6 +88,7 @@ if TYPE_CHECKING:
     from voxform.patterns.compactness import Compactness as Compactness
     from voxform.patterns.compactness import compactness as compactness
     from voxform.patterns.dtw import dtw_distances as dtw_distances
+    from voxform.patterns.separability import FeatureRanking as FeatureRanking
     from voxform.patterns.separability import Separability as Separability
     from voxform.patterns.separability import rank_features as rank_features
     from voxform.patterns.separability import separability as separability
