@@ -1,0 +1,242 @@
+"""Classification by the nearest template: the step that Kasprzak, Okazaki and Seta leave open."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from voxform import _checks
+from voxform._arrays import Float64, Int64
+from voxform._core import dtw
+from voxform._pickling import SameVersionPickle
+from voxform._workers import worker_count
+from voxform.patterns.averaging import (
+    MAX_AVERAGED_FRAMES,
+    average_sequences,
+    group_means,
+    whitening,
+)
+from voxform.patterns.dtw import Packed, pack, require_moderate
+from voxform.patterns.labels import encode_labels
+
+MAX_DIMENSIONS = 4096
+_DISTANCES_AT_ONCE = 1 << 18
+_PARAMETERS = ("templates", "shrinkage", "workers")
+
+Examples = ArrayLike | Iterable[ArrayLike]
+
+
+class TemplateClassifier(SameVersionPickle):
+    """Gives an example the class of the nearest template; sequences are aligned by DTW first.
+
+    Examples are vectors, as an (examples, dimensions) array, or sequences, as a list of (frames,
+    dimensions) arrays. Distances are whitened by the scatter within the classes, so directions in
+    which one class's examples differ count for less. It works in scikit-learn's pipelines and
+    searches, and it pickles.
+
+    Parameters
+    ----------
+    templates : {"auto", "average", "examples"}
+        One average for each class, or every example. ``"auto"`` averages sequences, and keeps
+        every vector.
+    shrinkage : float or None
+        From 1e-6 to 1: how far the scatter is drawn towards its diagonal (sequences) or towards a
+        sphere (vectors). None turns whitening off.
+    workers : int, optional
+        The most threads for DTW; by default, one for each core.
+
+    Attributes
+    ----------
+    classes_ : (classes,) array
+        The labels, sorted.
+    templates_ : (templates, dimensions) array, or list of (frames, dimensions) arrays
+        In the units of the examples, sorted by class.
+    template_classes_ : (templates,) int array
+        Each template's index in `classes_`.
+    whitening_ : (dimensions, dimensions) array
+        Distances are Euclidean between rows of ``examples @ whitening_``.
+
+    Examples
+    --------
+    >>> rise = np.linspace(0, 1, 30)[:, None]
+    >>> model = vf.TemplateClassifier().fit([rise, rise[::-1]], ["rise", "fall"])
+    >>> model.predict([rise[::3] ** 2, 1 - rise[::2]]).tolist()
+    ['rise', 'fall']
+    """
+
+    classes_: NDArray[Any]
+    templates_: Float64 | list[Float64]
+    template_classes_: Int64
+    whitening_: Float64
+
+    def __init__(
+        self,
+        *,
+        templates: Literal["auto", "average", "examples"] = "auto",
+        shrinkage: float | None = 0.3,
+        workers: int | None = None,
+    ) -> None:
+        self.templates, self.shrinkage, self.workers = templates, shrinkage, workers
+
+    def fit(self, examples: Examples, labels: ArrayLike) -> Self:
+        """Learn the templates from examples and their labels, which are numbers or text."""
+        choice = _checks.choice("templates", self.templates, ("auto", "average", "examples"))
+        shrinkage = self.shrinkage
+        if shrinkage is not None:
+            shrinkage = _checks.number("shrinkage", shrinkage, 1e-6, 1)
+        data = _vectors_or_sequences(examples)
+        if _count(data) == 0:
+            raise ValueError("examples must hold at least one example, got none")
+        _checks.integer("the number of dimensions", _dimensions(data), 1, MAX_DIMENSIONS)
+        classes, codes = encode_labels(labels, _count(data))
+        averaged = choice == "average" or (choice == "auto" and isinstance(data, Packed))
+        if isinstance(data, Packed):
+            self._fit_sequences(data, codes, averaged, shrinkage)
+        else:
+            self._fit_vectors(data, codes, averaged, shrinkage)
+        self.classes_, self._averaged = classes, averaged
+        self.template_classes_ = np.arange(len(classes)) if averaged else np.sort(codes)
+        return self
+
+    def distances(self, examples: Examples) -> Float64:
+        """Return the distance to each class's nearest template, of shape (examples, classes).
+
+        For sequences it is a root mean square over the aligned frames. An example that is far from
+        every class is probably of none.
+        """
+        data = self._like_the_templates(examples)
+        _checks.require_result_fits(8 * _count(data) * len(self.classes_), "pass fewer examples")
+        return np.concatenate([np.empty((0, len(self.classes_))), *self._distance_blocks(data)])
+
+    def predict(self, examples: Examples) -> NDArray[Any]:
+        """Return each example's class."""
+        blocks = self._distance_blocks(self._like_the_templates(examples))
+        nearest = [block.argmin(axis=1) for block in blocks]
+        return self.classes_.take(np.concatenate([np.empty(0, np.intp), *nearest]))
+
+    def score(self, examples: Examples, labels: ArrayLike) -> float:
+        """Return the share of the examples that get their own label."""
+        predicted = self.predict(examples)
+        classes, codes = encode_labels(labels, len(predicted))
+        return float(np.mean(predicted == classes[codes]))
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the settings, as scikit-learn asks for them."""
+        return {name: getattr(self, name) for name in _PARAMETERS}
+
+    def set_params(self, **settings: Any) -> Self:
+        """Change settings, as scikit-learn does; they take effect at the next `fit`."""
+        for name, value in settings.items():
+            setattr(self, _checks.choice("a setting's name", name, _PARAMETERS), value)
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, Tags, TargetTags  # Only scikit-learn calls this.
+
+        return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags())
+
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{name}={value!r}" for name, value in self.get_params().items())
+        return f"TemplateClassifier({settings})"
+
+    def _fit_vectors(
+        self, vectors: Float64, codes: Int64, averaged: bool, shrinkage: float | None
+    ) -> None:
+        means = group_means(vectors, codes)
+        residuals = vectors - means[codes]
+        covariance = residuals.T @ residuals / len(vectors)
+        # Towards a sphere, or the noise in a descriptor's weak harmonics would be magnified.
+        variance = max(covariance.diagonal().mean(), 1e-6 * vectors.var(axis=0).mean())
+        self.whitening_ = whitening(covariance, np.full(len(covariance), variance), shrinkage)
+        self.templates_ = means if averaged else vectors[np.argsort(codes, kind="stable")]
+        self._centre = means.mean(axis=0)
+        self._whitened: Float64 | Packed = (self.templates_ - self._centre) @ self.whitening_
+
+    def _fit_sequences(
+        self, sequences: Packed, codes: Int64, averaged: bool, shrinkage: float | None
+    ) -> None:
+        members: list[list[Float64]] = [[] for _ in range(codes.max() + 1)]
+        for sequence, code in zip(sequences.split(), codes, strict=True):
+            members[code].append(sequence)
+        metric = np.eye(_dimensions(sequences))
+        if averaged or shrinkage is not None:
+            if sequences.lengths.max() > MAX_AVERAGED_FRAMES:
+                raise ValueError(
+                    f"examples[{sequences.lengths.argmax()}] has {sequences.lengths.max()} frames, "
+                    f"past the limit of {MAX_AVERAGED_FRAMES} for averaging; use a longer time "
+                    "step, or templates='examples' with shrinkage=None"
+                )
+            classes = [pack("examples", examples) for examples in members]
+            averages, metric = average_sequences(classes, shrinkage, worker_count(self.workers))
+        self.templates_ = averages if averaged else [one for group in members for one in group]
+        self.whitening_ = metric
+        frames, lengths = pack("templates", self.templates_)
+        self._whitened = Packed(frames @ metric, lengths)
+
+    def _like_the_templates(self, examples: Examples) -> Float64 | Packed:
+        if not hasattr(self, "classes_"):
+            raise ValueError("this TemplateClassifier has no templates yet; call fit first")
+        data = _vectors_or_sequences(examples)
+        if _count(data) and _form(data) != _form(self._whitened):
+            raise ValueError(
+                f"examples must be {_form(self._whitened)}, as in fit, got {_form(data)}; "
+                "pass a single example as [example]"
+            )
+        return data
+
+    def _distance_blocks(self, data: Float64 | Packed) -> Iterator[Float64]:
+        class_starts = np.searchsorted(self.template_classes_, np.arange(len(self.classes_)))
+        step = max(16, _DISTANCES_AT_ONCE // len(self.template_classes_))
+        for start in range(0, _count(data), step):
+            if isinstance(data, Packed):
+                lengths = data.lengths[start : start + step]
+                frames = data.frames[data.lengths[:start].sum() :][: lengths.sum()]
+                squares = self._sequence_squares(Packed(frames @ self.whitening_, lengths))
+            else:
+                squares = self._vector_squares(data[start : start + step])
+            yield np.sqrt(np.maximum(np.minimum.reduceat(squares, class_starts, axis=1), 0))
+
+    def _vector_squares(self, vectors: Float64) -> Float64:
+        assert not isinstance(self._whitened, Packed)
+        points = (vectors - self._centre) @ self.whitening_
+        squares: Float64 = (-2 * points) @ self._whitened.T
+        squares += np.einsum("ij,ij->i", self._whitened, self._whitened)
+        squares += np.einsum("ij,ij->i", points, points)[:, None]
+        return squares
+
+    def _sequence_squares(self, sequences: Packed) -> Float64:
+        assert isinstance(self._whitened, Packed)
+        # An average is shorter than a sequence, so the path has about one step for each frame.
+        weight, extra_steps = (1.0, 0) if self._averaged else (2.0, self._whitened.lengths)
+        costs = dtw.costs(sequences, self._whitened, True, weight, worker_count(self.workers))
+        costs /= sequences.lengths[:, None] + extra_steps
+        return costs
+
+
+def _vectors_or_sequences(examples: Any) -> Float64 | Packed:
+    if getattr(examples, "ndim", None) != 2:
+        examples = list(examples)
+        if not examples or np.ndim(examples[0]) > 1:
+            return pack("examples", examples)
+        if np.ndim(examples[0]) == 0:
+            raise ValueError(
+                "examples must be vectors or sequences, got single numbers; pass one vector as "
+                "[vector], and one number for each example as numbers[:, None]"
+            )
+    vectors = _checks.feature_matrix(examples, "examples").astype(np.float64, copy=False)
+    require_moderate("examples", vectors)
+    return vectors
+
+
+def _count(data: Float64 | Packed) -> int:
+    return len(data.lengths if isinstance(data, Packed) else data)
+
+
+def _dimensions(data: Float64 | Packed) -> int:
+    return int((data.frames if isinstance(data, Packed) else data).shape[1])
+
+
+def _form(data: Float64 | Packed) -> str:
+    kind = "sequences" if isinstance(data, Packed) else "vectors"
+    return f"{kind} of {_dimensions(data)} dimensions"
