@@ -1,0 +1,129 @@
+"""A learnt basis, which codes features and stores itself."""
+
+import dataclasses
+import os
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from voxform import _checks
+from voxform._arrays import Float64, Floats
+from voxform._results import Result
+
+Orientation: TypeAlias = Literal["basis", "coefficients"]
+ORIENTATIONS = ("basis", "coefficients")
+
+_ARRAYS = ("components", "unmixing", "offset", "explained")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ICABasis(Result):
+    """What `fit_ica` and `fit_pca` learn: ``features ~ codes @ components + offset``.
+
+    Attributes
+    ----------
+    components : (n_components, n_features) array
+        The basis vectors.
+    unmixing : (n_components, n_features) array
+        ``codes = (features - offset) @ unmixing.T``.
+    offset : (n_features,) array
+        The mean row. With ``independent="basis"`` it is zero, and each row loses its own mean.
+    explained : (n_components,) array
+        Each component's share of the variance of the features that it was learnt from.
+    independent : {"basis", "coefficients"}
+    method : {"ica", "pca"}
+    converged : bool
+    n_iterations : int
+    metadata : dict
+        Your own notes, such as how the features were made, which `save` keeps as JSON.
+
+    Examples
+    --------
+    >>> basis = vf.fit_pca([[0, 0], [3, 4], [6, 8]])
+    >>> basis.metadata["units"] = "cm"
+    >>> basis.save("basis.npz")
+    >>> vf.ICABasis.load("basis.npz").metadata
+    {'units': 'cm'}
+    """
+
+    components: Float64
+    unmixing: Float64
+    offset: Float64
+    explained: Float64
+    independent: Orientation
+    method: Literal["ica", "pca"]
+    converged: bool = True
+    n_iterations: int = 0
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        shape = np.shape(self.components)
+        if len(shape) != 2 or 0 in shape:
+            raise ValueError(f"components must have shape (n_components, n_features), got {shape}")
+        for name, expected in zip(_ARRAYS, (shape, shape, shape[1:], shape[:1]), strict=True):
+            array = _checks.real_array(name, getattr(self, name))
+            if array.shape != expected:
+                raise ValueError(f"{name} must have shape {expected}, got {array.shape}")
+            _checks.require_finite(name, array)
+            object.__setattr__(self, name, array.astype(np.float64, order="C"))
+        _checks.choice("independent", self.independent, ORIENTATIONS)
+        _checks.choice("method", self.method, ("ica", "pca"))
+        _checks.choice("converged", self.converged, (False, True))
+        _checks.integer("n_iterations", self.n_iterations, 0)
+        if not isinstance(self.metadata, dict):
+            raise TypeError(f"metadata must be a dict, got {type(self.metadata).__name__}")
+
+    def transform(self, features: ArrayLike) -> Floats:
+        """Return the codes (..., n_components) of features (..., n_features); float32 stays so."""
+        array = _vectors("features", features, self.components.shape[1])
+        centred = array - self.offset.astype(array.dtype)
+        if self.independent == "basis":
+            centred -= np.einsum("...d->...", centred)[..., None] / centred.shape[-1]
+        return centred @ self.unmixing.T.astype(array.dtype)
+
+    def inverse_transform(self, codes: ArrayLike, *, level: ArrayLike = 0.0) -> Floats:
+        """Return the features (..., n_features) that codes (..., n_components) stand for.
+
+        With ``independent="basis"`` the codes leave out each row's mean. To put it back, pass
+        ``level=features.mean(axis=-1)``.
+        """
+        array = _vectors("codes", codes, len(self.components))
+        levels = _checks.real_array("level", level)
+        if levels.shape not in ((), array.shape[:-1]):
+            raise ValueError(
+                f"level must be a number or have shape {array.shape[:-1]}, got {levels.shape}"
+            )
+        _checks.require_finite("level", np.atleast_1d(levels))
+        _checks.require_result_fits(
+            array.nbytes // len(self.components) * len(self.offset), "pass fewer codes at a time"
+        )
+        features = array @ self.components.astype(array.dtype)
+        features += self.offset.astype(array.dtype)
+        if levels.any():
+            features += levels[..., None]
+        return features
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the basis to exactly this path, as an NPZ file with no pickle in it."""
+        from voxform.features import basis_file  # Importing zipfile would slow every fit's start.
+
+        values = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        arrays = {name: values.pop(name) for name in _ARRAYS}
+        basis_file.write(path, values, arrays)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read what `save` wrote. A damaged, oversized or newer file is a ValueError."""
+        from voxform.features import basis_file
+
+        return basis_file.read(path, cls, _ARRAYS)
+
+
+def _vectors(name: str, values: ArrayLike, width: int) -> Floats:
+    array = _checks.real_array(name, values)
+    if array.shape[-1:] != (width,):
+        raise ValueError(f"{name} must have shape (..., {width}) for this basis, got {array.shape}")
+    _checks.require_finite(name, array)
+    return array.astype(_checks.float_type(array), copy=False)

@@ -1,0 +1,96 @@
+"""The truncated SVD that ICA and PCA start from, and the rank of the data."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from voxform._arrays import Float64, Floats
+
+MAX_RANK = 4096
+
+_BLOCK_VALUES = 1 << 15
+_RESOLUTION = 1e-12  # The least share of the top eigenvalue that a float64 Gram matrix resolves.
+_ROUNDING_MARGIN = 4  # Variation within this many units of the input's last place is rounding.
+
+
+@dataclass(frozen=True)
+class PrincipalAxes:
+    """The directions in which centred features vary, most variance first."""
+
+    axes: Float64  # (rank, dimensions), orthonormal.
+    variances: Float64  # (rank,)
+    offset: Float64  # (dimensions,): the columns' means, or zeros if rows were centred instead.
+
+
+def centred_blocks(features: Floats, offset: Float64) -> Iterator[Float64]:
+    """Yield ``features - offset`` in float64, in blocks of rows that stay in the cache."""
+    n_rows, n_columns = features.shape
+    step = min(n_rows, max(_BLOCK_VALUES // n_columns, n_columns))
+    offsets = np.tile(offset, (step, 1))  # Broadcasting along short rows is several times slower.
+    for first in range(0, n_rows, step):
+        block = features[first : first + step].astype(np.float64, order="C")
+        block -= offsets[: len(block)]
+        yield block
+
+
+def principal_axes(features: Floats, *, centre_rows: bool) -> PrincipalAxes:
+    """Centre each column, or each row, and find every axis that stands above rounding error."""
+    n_rows, n_columns = features.shape
+    if min(n_rows, n_columns) > MAX_RANK:
+        raise ValueError(
+            f"features must have at most {MAX_RANK} rows or at most {MAX_RANK} columns, "
+            f"got {features.shape}"
+        )
+    rounding = (_ROUNDING_MARGIN * float(np.finfo(features.dtype).eps)) ** 2
+    decompose = _from_columns if n_rows >= n_columns else _from_rows
+    try:
+        with np.errstate(over="raise"):
+            return decompose(features, centre_rows, rounding)
+    except FloatingPointError:
+        raise ValueError("the squares of the features overflow; scale them down") from None
+
+
+def _from_columns(features: Floats, centre_rows: bool, rounding: float) -> PrincipalAxes:
+    """Through the Gram matrix of the columns, in one pass over the rows."""
+    n_rows, n_columns = features.shape
+    # Sums around a typical row lose no digits to a large mean.
+    typical = features[:: 1 + n_rows // 256].mean(axis=0, dtype=np.float64) * (not centre_rows)
+    gram, sums, level_squares = np.zeros((n_columns, n_columns)), np.zeros(n_columns), 0.0
+    for block in centred_blocks(features, typical):
+        if centre_rows:
+            levels = block @ np.full(n_columns, 1 / n_columns)
+            block -= levels[:, None]
+            level_squares += levels @ levels
+        else:
+            sums += np.ones(len(block)) @ block
+        gram += block.T @ block
+    shift = sums / n_rows
+    offset, covariance = typical + shift, gram / n_rows - np.outer(shift, shift)
+
+    # Judge the rank with each column in its own unit, so that volts can stand beside counts.
+    spreads = covariance.diagonal()
+    mean_squares = spreads + offset**2
+    if centre_rows:  # A row's mean carries the rounding of every column into every other.
+        mean_squares = mean_squares + level_squares / n_rows + spreads.mean() / n_columns
+    units = np.sqrt(np.maximum(spreads, rounding / _RESOLUTION * mean_squares))
+    units[units == 0] = 1
+    values, vectors = np.linalg.eigh(covariance / units / units[:, None])
+    kept = values > _RESOLUTION * max(1, values[-1])
+    root = (vectors[:, kept] * np.sqrt(values[kept])).T * units * (spreads > 0)
+    _, deviations, axes = np.linalg.svd(root, full_matrices=False)
+    resolved = deviations > _RESOLUTION * deviations[:1]
+    return PrincipalAxes(axes[resolved], deviations[resolved] ** 2, offset)
+
+
+def _from_rows(features: Floats, centre_rows: bool, rounding: float) -> PrincipalAxes:
+    """Through the Gram matrix of the rows, which is the smaller."""
+    centred = features.astype(np.float64)
+    noise = 4 * rounding * np.vdot(centred, centred) / len(centred)  # Its top eigenvalue, at most.
+    means = centred.mean(axis=int(centre_rows), keepdims=True)
+    centred -= means
+    values, vectors = np.linalg.eigh(centred @ centred.T)
+    kept = np.flatnonzero(values > max(noise, _RESOLUTION * values[-1]))[::-1]
+    axes = (vectors[:, kept] / np.sqrt(values[kept])).T @ centred
+    offset = np.zeros(features.shape[1]) if centre_rows else means[0]
+    return PrincipalAxes(axes, values[kept] / len(centred), offset)
