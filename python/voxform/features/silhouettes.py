@@ -56,12 +56,13 @@ def _flat_objects(grey: NDArray[Any], level: float, low: float, high: float) -> 
     missed &= grey != background
     corner = grey[:-1, :-1]
     is_even = (corner == grey[1:, :-1]) & (corner == grey[:-1, 1:]) & (corner == grey[1:, 1:])
-    contrasts = np.abs(corner[is_even & missed[:-1, :-1]].astype(np.float64) - background)
+    is_even &= corner != background
+    contrasts = np.abs(corner[is_even].astype(np.float64) - background)
     has_labels = grey.dtype.kind != "f" and background == 0 and (high < 255 or grey.itemsize > 1)
-    contrasts = contrasts[contrasts >= (0 if has_labels else _LEAST_CONTRAST * (high - low))]
-    if 2 * len(contrasts) <= np.count_nonzero(missed):
+    is_clear = contrasts >= (0 if has_labels else _LEAST_CONTRAST * (high - low))
+    if 2 * np.count_nonzero(is_clear & missed[:-1, :-1][is_even]) <= np.count_nonzero(missed):
         return None
-    faintest = float(contrasts.min())
+    faintest = float(contrasts[is_clear].min())
     return np.minimum(np.abs(grey - np.float64(background)), faintest), faintest / 2, True
 
 

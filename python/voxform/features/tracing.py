@@ -112,7 +112,16 @@ def _trace(
     if threshold is not None:
         threshold = _checks.number("threshold", threshold)
     grid = _grid(*split_image(_checked(image), threshold, foreground))
-    generator = contourpy.contour_generator(*grid, line_type="ChunkCombinedOffset")
+    # On a small image, contour_generator's search for NaN takes longer than all the tracing.
+    generator = contourpy.SerialContourGenerator(
+        *grid,
+        np.array(False),  # No mask.
+        corner_mask=False,
+        line_type=contourpy.LineType.ChunkCombinedOffset,
+        fill_type=contourpy.FillType.OuterOffset,
+        quad_as_tri=False,
+        z_interp=contourpy.ZInterp.Linear,
+    )
     lines: Any = generator.lines(0.0)
     # contourpy keeps high values, here the background, on its left: so run each line backwards.
     points = lines[0][0][::-1].copy()

@@ -18,6 +18,7 @@ OUTLINE_SUFFIXES = frozenset({".csv", ".tsv", ".tps"})
 
 _OUTLINE_WORDS = ("specimen", "outline", "contour", "shape", "object", "curve", "image", "file")
 _ID_NAMES = ("id", *(word + end for word in _OUTLINE_WORDS for end in ("_id", "")), "name")
+_MAX_GUESSES = 20  # Columns searched for ids when no name shows them.
 _ORDER_NAMES = ("coord_id", "point_id", "point", "vertex", "order")
 
 
@@ -85,13 +86,18 @@ def _table_outlines(
     coordinates = [0, 1] if table.names == ["", ""] else [table.index("x"), table.index("y")]
     points = table.numbers(coordinates)
     order_column = table.find(*_ORDER_NAMES)
-    if id_column is None:
+    if not id_column:
         ids = _guess_ids(table, [*coordinates, order_column]) or [default_name] * len(table)
     else:
-        ids = _joined(table, [id_column] if isinstance(id_column, str) else id_column)
-    code_of = {name: code for code, name in enumerate(dict.fromkeys(ids))}
-    codes = np.fromiter(map(code_of.__getitem__, ids), np.int64, len(ids))
-    if order_column in table.numeric_columns() and order_column is not None:
+        id_columns = [id_column] if isinstance(id_column, str) else id_column
+        ids = _joined([table.text(column) for column in id_columns])
+    code_of: dict[str, int] = {}
+    code_of_cell = {  # A no-break space looks like any other, so it starts no new outline.
+        cell: code_of.setdefault(cell.replace("\u00a0", " "), len(code_of))
+        for cell in dict.fromkeys(ids)
+    }
+    codes = np.fromiter(map(code_of_cell.__getitem__, ids), np.int64, len(ids))
+    if order_column is not None and order_column in table.numeric_columns():
         points = points[_point_order(table, codes, order_column)]
     elif (returns := np.flatnonzero(np.diff(codes) < 0)).size:
         raise table.error(
@@ -105,32 +111,34 @@ def _table_outlines(
 
 def _guess_ids(table: Table, taken: list[int | None]) -> list[str] | None:
     """Each row's outline, from the columns whose names say so, or else from the only one left."""
-    columns = [index for index in dict.fromkeys(map(table.find, _ID_NAMES)) if index is not None]
+    named = [index for index in dict.fromkeys(map(table.find, _ID_NAMES)) if index is not None]
+    others = [index for index, name in enumerate(table.names) if name and index not in taken]
+    columns = _grouping_columns(table, named) or _grouping_columns(table, others[:_MAX_GUESSES])
     if not columns:
-        columns = [index for index, name in enumerate(table.names) if name and index not in taken]
-        if len(columns) > 1:
-            names = ", ".join(quoted(table.names[index]) for index in columns[:20])
-            raise table.error(0, f"any of {names} could name the outline; call that column 'id'")
-        if not columns:
-            return None
-    ids = table.text(columns[0])
-    if len(ids) > 1 and ids[0] != ids[1] and len(set(ids)) == len(ids):
-        raise table.error(
-            1,
-            f"column {quoted(table.names[columns[0]])} differs in every row, so it names no "
-            f"outline; remove it, or call it 'point' if it numbers the points",
-        )
-    if len(columns) > 1:  # The first may start again in each image, say.
-        joined = _joined(table, columns, allow_missing=True)
-        return ids if len(set(joined)) == len(set(ids)) else joined
-    return ids
+        return None
+    first, *rest = columns
+    if rest and first not in named:
+        names = ", ".join(quoted(table.names[index]) for index in columns)
+        raise table.error(0, f"any of {names} could name the outline; call that column 'id'")
+    if "" in columns[first]:
+        table.text(first)  # Refuses the empty cell.
+    joined = _joined(list(columns.values())) if rest else columns[first]
+    # The first column is not enough if it starts again in each image, say.
+    return joined if rest and len(set(joined)) > len(set(columns[first])) else columns[first]
 
 
-def _joined(table: Table, columns: Sequence[str | int], allow_missing: bool = False) -> list[str]:
-    if not columns:
-        raise ValueError("id_column must name at least one column")
-    cells = [table.text(column, allow_missing=allow_missing) for column in columns]
-    return list(map(":".join, zip(*cells, strict=True)))
+def _grouping_columns(table: Table, indices: list[int]) -> dict[int, list[str]]:
+    """The cells of those columns that do not differ in every row, as a row number would."""
+    columns = {index: table.text(index, allow_missing=True) for index in indices}
+    return {
+        index: cells
+        for index, cells in columns.items()
+        if cells[0] == cells[1 % len(cells)] or len(set(cells)) < len(cells)
+    }
+
+
+def _joined(columns: list[list[str]]) -> list[str]:
+    return list(map(":".join, zip(*columns, strict=True)))
 
 
 def _point_order(table: Table, codes: Int64, column: int) -> Int64:

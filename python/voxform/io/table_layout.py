@@ -65,19 +65,13 @@ def find_layout(lines: list[str], expect: Sequence[str]) -> Layout:
         best = next((delimiter for delimiter in ",;\t" if delimiter not in splits), ",")
         splits[best] = [_split(number, line, best) for number, line in sample]
     wanted = set(map(plain_name, expect))
-    for delimiter in sorted(splits.keys() - {" "} | {best}, key=lambda d: (d != best, d)):
-        named = [line for line in splits[delimiter] if _holds(line, wanted)]
+    others = [delimiter for delimiter in splits if delimiter not in (best, " ")]
+    for delimiter in [best, *others] if wanted else []:
+        named = [line for line in splits[delimiter] if wanted <= set(map(plain_name, line.cells))]
         if named:
             header = max(named, key=lambda line: len(line.cells))
             return Layout(delimiter, _names(header), header.number)
     return _guess_header(splits[best], best)
-
-
-def _holds(line: _Line, wanted: set[str]) -> bool:
-    names = (
-        plain_name(cell) for cell in line.cells if not cell[-1:].isdigit() or cell[0].isalpha()
-    )
-    return bool(wanted) and wanted.issubset(names)
 
 
 def _split(number: int, line: str, delimiter: str) -> _Line:

@@ -3,7 +3,7 @@
 import csv
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress, repeat
 from typing import Literal, TypeAlias
 
@@ -17,6 +17,8 @@ from voxform.io.text_lines import naming_file, quoted, read_lines
 
 MAX_CELLS = 1 << 28
 _SAMPLE_ROWS = 50
+_EMPTY = "is empty; fill it in or remove the row"
+_TOTALS = frozenset({"total", "totals", "grand total", "sum"})
 _UNQUOTED = "\0"  # Parts the cells of rows whose quotes were taken off; no text file holds it.
 
 Column: TypeAlias = str | int
@@ -69,6 +71,7 @@ class Table:
         self, path: str | os.PathLike[str], lines: list[str], layout: Layout, decimal: DecimalMark
     ) -> None:
         self.names = layout.names
+        self._plain_names = list(map(plain_name, layout.names))
         self._path, self._decimal, self._delimiter = path, decimal, layout.delimiter
         self._rows = lines[layout.first_row :]
         self.line_numbers: Int64 = np.arange(len(self._rows)) + layout.first_row + 1
@@ -83,8 +86,8 @@ class Table:
     def find(self, *names: str) -> int | None:
         """The index of the first of `names` that the header holds, or None."""
         for name in names:
-            for form in (str, plain_name):
-                found = [i for i, own in enumerate(self.names) if own and form(own) == form(name)]
+            for header, sought in ((self.names, name), (self._plain_names, plain_name(name))):
+                found = [index for index, own in enumerate(header) if own and own == sought]
                 if len(found) > 1:
                     with naming_file(self._path):
                         raise ValueError(f"{len(found)} columns are called {name!r}; rename one")
@@ -109,7 +112,7 @@ class Table:
         index, separator = self.index(column), self._separator
         cells = [row.split(separator, index + 1)[index].strip() for row in self._rows]
         if not allow_missing and "" in cells:
-            raise self._cell_error(cells.index(""), index, "is empty; fill it in or remove the row")
+            raise self._cell_error(cells.index(""), index, _EMPTY)
         return cells
 
     def numeric_columns(self) -> list[int]:
@@ -129,23 +132,18 @@ class Table:
     def numbers(self, columns: Sequence[Column], *, allow_missing: bool = False) -> Float64:
         """Columns as finite numbers, of shape (rows, columns). A missing one is an error or NaN."""
         indices = [self.index(column) for column in columns]
-        values = np.empty((len(self), len(indices)))
-        if values.size == 0:
-            return values
+        if len(self) == 0 or not indices:
+            return np.empty((len(self), len(indices)))
         mark = self._decimal or self._find_decimal_mark(indices)
-        # With decimal commas, a point must not pass for a decimal mark.
-        rows = self._rows if mark == "." else [_with_points(row) for row in self._rows]
-        try:
-            quick = np.loadtxt(
-                rows, delimiter=self._separator, usecols=indices, comments=None, ndmin=2
-            )
-        except ValueError:
-            pass
-        else:
-            if len(quick) == len(self) and np.isfinite(quick).all():
-                return quick
-        for position, (row, index, cell) in enumerate(self._cells(indices)):
-            values.flat[position] = self._number(row, index, cell, mark, allow_missing)
+        values = self._plain_numbers(indices, mark)
+        if values is None:
+            numbers = (self._number(*cell, mark, allow_missing) for cell in self._cells(indices))
+            values = np.fromiter(numbers, np.float64).reshape(len(self), -1)
+        last_cells = (cell.strip(" :") for cell in self._rows[-1].casefold().split(self._separator))
+        if len(self) > 2 and not _TOTALS.isdisjoint(last_cells):
+            with np.errstate(all="ignore"):
+                if np.isclose(values[:-1].sum(axis=0), values[-1], rtol=1e-3).any():
+                    raise self.error(-1, "it is the total of the rows above; remove it")
         return values
 
     def error(self, row: int, reason: str) -> ValueError:
@@ -155,6 +153,19 @@ class Table:
     def _cell_error(self, row: int, index: int, reason: str) -> ValueError:
         name = quoted(self.names[index]) if self.names[index] else index + 1
         return self.error(row, f"column {name} {reason}")
+
+    def _plain_numbers(self, indices: list[int], mark: str) -> Float64 | None:
+        """Read at the speed of NumPy's parser; None if a cell needs more care than that."""
+        rows: Iterable[str] = self._rows
+        if mark == ",":  # A point must then not pass for a decimal mark.
+            rows = (row.replace(".", "_").replace(",", ".") for row in rows)
+        try:
+            values = np.loadtxt(
+                rows, delimiter=self._separator, usecols=indices, comments=None, ndmin=2
+            )
+        except ValueError:
+            return None
+        return values if len(values) == len(self) and np.isfinite(values).all() else None
 
     def _cells(self, indices: list[int]) -> Iterator[tuple[int, int, str]]:
         for row, line in enumerate(self._rows):
@@ -169,6 +180,8 @@ class Table:
             return math.nan
         if value is None and decimal_marks(cell):
             reason = f"but the file's decimal mark is {mark!r}; use one mark throughout"
+        elif not cell:
+            raise self._cell_error(row, index, _EMPTY)
         else:
             reason = "which is not a finite number; correct it or remove the row"
         raise self._cell_error(row, index, f"holds {quoted(cell)}, {reason}")
@@ -247,7 +260,3 @@ class Table:
             else:
                 rows[row] = separator.join(cells[:width]) + separator * (width - len(cells))
         self._rows, self.line_numbers = list(compress(rows, keep.tolist())), self.line_numbers[keep]
-
-
-def _with_points(row: str) -> str:
-    return row.replace(".", "_").replace(",", ".") if "," in row or "." in row else row
