@@ -11,7 +11,6 @@ from support.speech_features import kaldi, paper_equations, speech_like
 
 import voxform as vf
 from voxform.features import mfcc as mfcc_module
-from voxform.features.spectra import frame_times
 
 PRESETS = ["paper", "librosa", "kaldi"]
 RATES = [8000, 11025, 16000, 22050, 44100, 48000]
@@ -261,7 +260,7 @@ def test_memory_is_the_result_and_a_few_megabytes(preset, dtype):
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("padding", [None, "zeros", "kaldi"])
 def test_frame_times_are_where_a_click_is_loudest(preset, padding):
-    time = frame_times(5, 16000, preset=preset, padding=padding)[4]
+    time = vf.frame_times(5, 16000, preset=preset, padding=padding)[4]
     click = np.zeros(8000)
     click[round(time * 16000)] = 1
     plain = {"remove_dc": False, "preemphasis": 0, "window": "hann", "periodic_window": True}

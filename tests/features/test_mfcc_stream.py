@@ -11,7 +11,6 @@ from support.speech_features import speech_like
 
 import voxform as vf
 from voxform.features import mfcc_stream
-from voxform.features.chunks import log_mel_of_blocks, mfcc_of_blocks
 
 SIGNAL = speech_like(6000).astype(np.float32)
 
@@ -140,23 +139,11 @@ def test_another_version_refuses_the_pickle():
         pickle.loads(other)
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda samples, offset, n_frames: (samples[:, 200:], offset, n_frames),
-        lambda samples, offset, n_frames: (samples[:, 200:], offset + 200, n_frames),
-        lambda samples, offset, n_frames: (samples, offset, n_frames + 1),
-        lambda samples, offset, n_frames: (samples * np.nan, offset, n_frames),
-        lambda samples, offset, n_frames: (samples[0], offset, n_frames),
-        lambda samples, offset, n_frames: (None, offset),
-    ],
-)
-def test_a_damaged_state_is_refused(damage):
+def test_a_damaged_pickle_is_refused():
     stream = vf.MFCCStream(16000)
     stream.process(SIGNAL)
-    *head, backlog, cepstra = stream.__getstate__()
     with pytest.raises(pickle.UnpicklingError, match="damaged"):
-        stream.__setstate__((*head, damage(*backlog), cepstra))
+        pickle.loads(pickle.dumps(stream).replace(SIGNAL[-2:].tobytes(), bytes(8)))
 
 
 @pytest.mark.parametrize(
@@ -171,13 +158,13 @@ def test_a_damaged_state_is_refused(damage):
 def test_blocks_give_the_result_of_the_whole(signal, options):
     blocks = iter(np.array_split(signal, 7, axis=-1))
     expected = vf.mfcc(signal, 16000, **options)
-    assert_allclose(mfcc_of_blocks(blocks, 16000, **options), expected, atol=1e-6, strict=True)
+    assert_allclose(vf.mfcc_of_blocks(blocks, 16000, **options), expected, atol=1e-6, strict=True)
 
 
 def test_log_mel_of_blocks():
     signal = np.r_[np.zeros(3000, np.float32), SIGNAL]
     expected = vf.mel_spectrogram(signal, 16000, preset="librosa", log=True)
-    assert_array_equal(log_mel_of_blocks(np.array_split(signal, 5), 16000, "librosa"), expected)
-    assert log_mel_of_blocks([], 16000).shape == (0, 32)
+    assert_array_equal(vf.log_mel_of_blocks(np.array_split(signal, 5), 16000, "librosa"), expected)
+    assert vf.log_mel_of_blocks([], 16000).shape == (0, 32)
     with pytest.raises(ValueError, match="share their type"):
-        log_mel_of_blocks([SIGNAL, SIGNAL.astype(np.int16)], 16000)
+        vf.log_mel_of_blocks([SIGNAL, SIGNAL.astype(np.int16)], 16000)

@@ -5,7 +5,6 @@ from scipy.signal import savgol_filter
 from scipy.stats import zscore
 
 import voxform as vf
-from voxform.features.spectra import frame_times
 
 FEATURES = np.random.default_rng(0).standard_normal((2, 3000, 13))
 
@@ -58,7 +57,7 @@ def bursts(*spans):
 
 
 def extent(mask):
-    return frame_times(len(mask), 16000)[mask][[0, -1]]
+    return vf.frame_times(len(mask), 16000)[mask][[0, -1]]
 
 
 def test_selection_by_threshold():

@@ -12,6 +12,8 @@ from voxform.features import fastica
 from voxform.features.basis import ORIENTATIONS, ICABasis, Orientation
 from voxform.features.principal_axes import PrincipalAxes, centred_blocks, principal_axes
 
+DEFAULT_TOLERANCE = 1e-3
+DEFAULT_ITERATIONS = 2000
 MAX_SOURCES = 1024
 MAX_ITERATIONS = 1_000_000
 
@@ -29,8 +31,8 @@ def fit_ica(
     *,
     independent: Orientation,
     contrast: str = "logcosh",
-    tolerance: float = 1e-3,
-    max_iterations: int = 2000,
+    tolerance: float = DEFAULT_TOLERANCE,
+    max_iterations: int = DEFAULT_ITERATIONS,
     seed: int = 0,
 ) -> ICABasis:
     """Learn independent components by FastICA.

@@ -1,7 +1,5 @@
 """MFCC of a live signal."""
 
-import pickle
-import threading
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -9,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from voxform import _checks
 from voxform._arrays import Floats
-from voxform._pickling import SameVersionPickle
+from voxform._streams import Stream
 from voxform.features.analyser import Analyser, analyser_for
 from voxform.features.chunks import Backlog, advance
 from voxform.features.mfcc import complete
@@ -26,7 +24,7 @@ class _State(NamedTuple):
     cepstra: Floats  # (channels, frames, coefficients): the latest, which deltas still need.
 
 
-class MFCCStream(SameVersionPickle):
+class MFCCStream(Stream):
     """`mfcc` chunk by chunk: any chunking gives the frames of one call on the whole signal.
 
     Parameters
@@ -58,13 +56,13 @@ class MFCCStream(SameVersionPickle):
         channels: int | None = None,
         **settings: Unpack[Overrides],
     ) -> None:
+        super().__init__()
         if channels is not None:
             channels = _checks.integer("channels", channels, 1, MAX_CHANNELS)
         self._arguments = sample_rate, preset, settings
         self._channels = channels
-        self._lock = threading.Lock()
         self._analysers: dict[np.dtype[Any], Analyser] = {}
-        # float32 joins any other float without widening it, should the first chunk be empty.
+        # Until samples come, empty results are float32, which widens no other float it joins.
         self._state = self._start(np.dtype(np.float32))
         resolved = self._analyser(self._state.sample_type).settings
         for name in ("top_db", "normalize"):
@@ -105,13 +103,11 @@ class MFCCStream(SameVersionPickle):
         return _State(sample_type, Backlog(np.empty((rows, 0), analyser.dtype)), cepstra)
 
     def _step(self, chunk: NDArray[Any] | None) -> Floats:
-        if not self._lock.acquire(blocking=False):
-            raise RuntimeError("another thread is using this stream; give each thread its own")
-        try:
+        with self._turn:
             state = self._state
             if chunk is not None and chunk.size:
                 state = self._admit(state, chunk)
-            analyser = self._analysers[state.sample_type]
+            analyser = self._analyser(state.sample_type)
             frames, backlog = advance(analyser, "cepstra", state.backlog, chunk)
             cepstra = state.cepstra
             if self._delay:
@@ -120,8 +116,6 @@ class MFCCStream(SameVersionPickle):
                 self._state = self._start(state.sample_type)
             else:
                 self._state = _State(state.sample_type, backlog, cepstra)
-        finally:
-            self._lock.release()
         return frames if self._channels else frames[0]
 
     def _admit(self, state: _State, chunk: NDArray[Any]) -> _State:
@@ -131,14 +125,14 @@ class MFCCStream(SameVersionPickle):
                 state = self._start(chunk.dtype)
             elif (
                 self._analyser(chunk.dtype).settings.input_scale
-                != self._analysers[state.sample_type].settings.input_scale
+                != self._analyser(state.sample_type).settings.input_scale
             ):
                 raise TypeError(
                     f"chunk holds {chunk.dtype} after chunks of {state.sample_type}, and this "
                     "preset scales integers and floats differently; keep to one kind"
                 )
         samples = chunk if self._channels else chunk[0]
-        self._analysers[state.sample_type].require_in_range(samples, "chunk")
+        self._analyser(state.sample_type).require_in_range(samples, "chunk")
         return state
 
     def _with_deltas(
@@ -152,31 +146,10 @@ class MFCCStream(SameVersionPickle):
         complete(features, analyser.settings)
         return features[:, first:stop], cepstra[:, -2 * self._delay :].copy()
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        sample_type, backlog, cepstra = self._state
-        return self._arguments, self._channels, sample_type.str, tuple(backlog), cepstra
+    def _save(self) -> Any:
+        return self._arguments, self._channels, self._state
 
-    def __setstate__(self, saved: tuple[Any, ...]) -> None:
-        try:
-            (sample_rate, preset, settings), channels, sample_type, backlog, cepstra = saved
-            MFCCStream.__init__(self, sample_rate, preset, channels=channels, **settings)
-            self._state = _State(np.dtype(sample_type), Backlog(*backlog), cepstra)
-            self._require_consistent()
-        except (AttributeError, IndexError, TypeError, ValueError) as error:
-            raise pickle.UnpicklingError(f"this MFCCStream is damaged: {error}") from None
-
-    def _require_consistent(self) -> None:
-        sample_type, (samples, offset, n_frames), cepstra = self._state
-        analyser, rows = self._analyser(sample_type), self._channels or 1
-        framing = analyser.settings.framing
-        n_samples = _checks.integer("offset", offset, 0) + samples.shape[1]
-        if (
-            (samples.dtype, cepstra.dtype) != (analyser.dtype, analyser.dtype)
-            or samples.shape[:-1] != (rows,)
-            or n_frames != framing.count_settled(n_samples)
-            or offset != framing.first_needed(n_samples, n_frames)
-            or cepstra.shape != (rows, min(n_frames, 2 * self._delay), analyser.width("cepstra"))
-        ):
-            raise ValueError("its parts do not agree")
-        analyser.require_in_range(samples, "its backlog")
-        _checks.require_finite("its frames", cepstra)
+    def _restore(self, saved: Any) -> None:
+        (sample_rate, preset, settings), channels, state = saved
+        MFCCStream.__init__(self, sample_rate, preset, channels=channels, **settings)
+        self._state = state
