@@ -1,0 +1,132 @@
+"""Formant tracks and vowel charts."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.patches import Ellipse
+from matplotlib.patheffects import withStroke
+from numpy.typing import ArrayLike
+
+from voxform import _checks
+from voxform._arrays import Float64
+from voxform.patterns.labels import encode_labels
+from voxform.plot.canvas import AS_TEXT, axes_or_new, legend_above, shown
+from voxform.plot.spectra import spectrogram
+
+if TYPE_CHECKING:
+    from voxform.ar.formants import Formants
+
+MAX_VOWEL_CLASSES = 500
+_TRACK_COLOURS = ("#e8000b", "#0a84ff", "#1ac938", "#ff9f0a", "#bf5af2")
+_MOST_DOTS = 20_000  # Of each formant: far more than the axis has pixels.
+_FEWEST_FOR_ELLIPSE = 4
+
+
+def formant_tracks(
+    formants: "Formants",
+    signal: ArrayLike | None = None,
+    sample_rate: float | None = None,
+    *,
+    max_frequency: float | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the result of `voxform.formants` as dots, over the signal's spectrogram if it is given.
+
+    `max_frequency` is the top of the axis in Hz; by default, the highest ceiling.
+
+    Examples
+    --------
+    >>> pulses = np.arange(8000) % 100 == 0
+    >>> vowel = np.convolve(pulses, np.sin(0.3 * np.arange(100)) * 0.97 ** np.arange(100))
+    >>> ax = vf.plot.formant_tracks(vf.formants(vowel, 16000), vowel, 16000)
+    >>> ax.figure.savefig("tracks.png")
+    """
+    if max_frequency is None:
+        max_frequency = np.nanmax(np.append(formants.ceiling, 0)) or 5500
+    max_frequency = _checks.number("max_frequency", max_frequency, 0, above=True)
+    if signal is not None:
+        if sample_rate is None:
+            raise ValueError("sample_rate is needed to draw the signal's spectrogram")
+        ax = spectrogram(signal, sample_rate, max_frequency=max_frequency, ax=ax)
+    ax = axes_or_new(ax)
+    every = slice(None, None, 1 + len(formants.times) // _MOST_DOTS)
+    size = 3.5 if len(formants.times) < 500 else 1.5
+    lines = {
+        f"F{index + 1}": ax.plot(
+            formants.times[every],
+            track,
+            "o",
+            color=_TRACK_COLOURS[index % len(_TRACK_COLOURS)],
+            markersize=size,
+            markeredgewidth=0,
+        )[0]
+        for index, track in enumerate(formants.frequencies[every].T)
+    }
+    legend_above(ax, lines, marker_scale=6 / size)
+    ax.set(ylim=(0, max_frequency), xlabel="Time (s)", ylabel="Frequency (Hz)")
+    return ax
+
+
+def vowel_chart(
+    f1: ArrayLike, f2: ArrayLike, labels: ArrayLike | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """Draw vowels with F2 rising leftwards and F1 downwards, as phoneticians do.
+
+    Parameters
+    ----------
+    f1, f2 : (tokens,) arrays
+        In Hz. A token with NaN is left out.
+    labels : (tokens,) array, optional
+        Each of at most 500 vowels gets a colour, its label at its mean, and from four tokens on an
+        ellipse of one standard deviation.
+
+    Examples
+    --------
+    >>> ax = vf.plot.vowel_chart([300, 320, 750], [2300, 2250, 1200], ["i", "i", "ɑ"])
+    >>> [text.get_text() for text in ax.texts]
+    ['i', 'ɑ']
+    """
+    across, down = _checks.real_array("f2", f2), _checks.real_array("f1", f1)
+    if down.ndim != 1 or down.shape != across.shape:
+        raise ValueError(
+            f"f1 and f2 must have shape (tokens,), got {down.shape} and {across.shape}"
+        )
+    points = np.column_stack([across, down]).astype(np.float64)
+    measured = np.isfinite(points).all(axis=1)
+    names, codes = encode_labels([""] * len(points) if labels is None else labels, len(points))
+    _checks.integer("the number of different labels", len(names), 0, MAX_VOWEL_CLASSES)
+
+    ax = axes_or_new(ax)
+    pairs = colormaps["tab20"](np.arange(20))
+    colours = np.concatenate([pairs[::2], colormaps["Dark2"](np.arange(8))[[0, 2, 3, 5]]])
+    for code in np.unique(codes[measured]):
+        tokens, colour = points[measured & (codes == code)], colours[code % len(colours)]
+        ax.plot(*tokens.T, "o", color=colour, markersize=4, markeredgewidth=0, alpha=0.55)
+        if labels is not None:
+            if len(tokens) >= _FEWEST_FOR_ELLIPSE:
+                ax.add_patch(_ellipse(tokens)).set(fill=False, edgecolor=colour, linewidth=1.5)
+            ax.text(
+                *tokens.mean(axis=0),
+                shown(names[code]),
+                color=0.75 * colour[:3],
+                size="x-large",
+                weight="bold",
+                ha="center",
+                va="center" if len(tokens) >= _FEWEST_FOR_ELLIPSE else "bottom",
+                path_effects=[withStroke(linewidth=3, foreground="white")],
+                **AS_TEXT,
+            )
+    ax.margins(0.08)
+    ax.xaxis.set_inverted(True)
+    ax.yaxis.set_inverted(True)
+    ax.set(xlabel="F2 (Hz)", ylabel="F1 (Hz)")
+    return ax
+
+
+def _ellipse(points: Float64) -> Ellipse:
+    variances, axes = np.linalg.eigh(np.cov(points.T))
+    width, height = 2 * np.sqrt(np.maximum(variances, 0))
+    angle = np.degrees(np.arctan2(axes[1, 0], axes[0, 0]))
+    return Ellipse(tuple(points.mean(axis=0)), width, height, angle=angle)

@@ -1,0 +1,119 @@
+"""Spectrograms, and other matrices of frames."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from voxform import _checks
+from voxform.features.basis import ICABasis
+from voxform.features.spectra import power_spectrogram
+from voxform.plot.canvas import axes_or_new
+
+_MAX_COLUMNS = 2000
+_COLUMN_SECONDS = 0.001
+
+
+def spectrogram(
+    signal: ArrayLike,
+    sample_rate: float,
+    *,
+    window_length: float = 0.005,
+    max_frequency: float | None = None,
+    range_db: float = 55.0,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a pre-emphasised spectrogram in grey, with time in seconds and frequency in Hz.
+
+    Parameters
+    ----------
+    signal : (time,) array
+        Of any length: at most 2,000 evenly spaced frames are computed.
+    sample_rate : float
+    window_length : float
+        In seconds, up to 1. The default shows formants, and 0.03 shows harmonics.
+    max_frequency : float, optional
+        The top of the axis; by default half the sample rate.
+    range_db : float
+        White lies this far below black.
+    """
+    samples = _checks.signal_array(signal)
+    if samples.ndim != 1:
+        raise ValueError(f"signal must have one channel, got shape {samples.shape}; pick one")
+    sample_rate = _checks.number("sample_rate", sample_rate, 0, above=True)
+    window_length = _checks.number("window_length", window_length, 0, 1, above=True)
+    range_db = _checks.number("range_db", range_db, 0, 300, above=True)
+    top = sample_rate / 2 if max_frequency is None else max_frequency
+    top = _checks.number("max_frequency", top, 0, above=True)
+
+    length = max(16, round(window_length * sample_rate))
+    hop = max(1, round(_COLUMN_SECONDS * sample_rate), -(-len(samples) // _MAX_COLUMNS))
+    n_fft = 2 << (length - 1).bit_length()
+    ax = axes_or_new(ax)
+    if len(samples) >= length:
+        frames = np.lib.stride_tricks.sliding_window_view(samples, length)[::hop]
+        power = power_spectrogram(
+            frames,
+            sample_rate,
+            axis=-1,
+            frame_length=length,
+            n_fft=n_fft,
+            window="hann",
+            preemphasis=0.97,
+            remove_dc=True,
+        )[:, 0, : int(top / sample_rate * n_fft) + 2]
+        decibels = 10 * np.log10(np.maximum(power / (power.max() or 1), 1e-30))
+        start, bin_hz = (length - hop) / 2 / sample_rate, sample_rate / n_fft
+        end = start + len(power) * hop / sample_rate
+        extent = start, end, -bin_hz / 2, (power.shape[1] - 0.5) * bin_hz
+        ax.imshow(
+            decibels.T,
+            cmap="Greys",
+            vmin=-range_db,
+            vmax=0,
+            origin="lower",
+            aspect="auto",
+            interpolation="bilinear",
+            extent=extent,
+        )
+    duration = max(len(samples), 1) / sample_rate
+    ax.set(xlim=(0, duration), ylim=(0, top), xlabel="Time (s)", ylabel="Frequency (Hz)")
+    return ax
+
+
+def feature_map(features: ArrayLike, *, limit: float | None = None, ax: Axes | None = None) -> Axes:
+    """Draw features of shape (frames, dimensions) with one column for each frame, and a colour bar.
+
+    With `limit`, colours run from blue at ``-limit`` through white to red at ``limit``, which puts
+    several plots of codes on one scale. Otherwise they span the values.
+    """
+    matrix = _checks.feature_matrix(features)
+    if len(matrix) == 0:
+        raise ValueError("features must hold at least one frame")
+    ax = axes_or_new(ax)
+    n_frames, n_dimensions = matrix.shape
+    image = ax.imshow(
+        matrix.T,
+        origin="lower",
+        aspect="auto",
+        extent=(0.5, n_frames + 0.5, 0.5, n_dimensions + 0.5),
+    )
+    if limit is not None:
+        limit = _checks.number("limit", limit, 0, above=True)
+        image.set(cmap="RdBu_r", clim=(-limit, limit))
+    ax.figure.colorbar(image, ax=ax, pad=0.02)
+    ax.set(xlabel="Frame", ylabel="Feature")
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    return ax
+
+
+def basis_vectors(basis: ICABasis, *, ax: Axes | None = None) -> Axes:
+    """Draw a basis with one column for each vector, in the order of the features that they peak at.
+
+    ICA leaves the order open, so this one makes two bases comparable by eye.
+    """
+    sizes = np.abs(basis.components)
+    ax = feature_map(basis.components[sizes.argmax(axis=1).argsort()], limit=sizes.max(), ax=ax)
+    ax.set_xlabel("Basis vector")
+    return ax
