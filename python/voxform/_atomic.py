@@ -3,7 +3,7 @@
 import os
 import stat
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,7 +24,7 @@ def atomic_output(path: str | os.PathLike[str]) -> Iterator[Path]:
         target = target.resolve()
     if not target.parent.is_dir():
         target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f"{partial_prefix(target.name)}{os.urandom(6).hex()}{target.suffix}")
+    partial = target.with_name(f"{_prefix(target.name)}-{os.urandom(6).hex()}{target.suffix}")
     try:
         yield partial
         if mode is not None:
@@ -43,6 +43,13 @@ def is_stream(path: Path) -> bool:
     return is_descriptor or path.is_char_device() or path.is_fifo()
 
 
-def partial_prefix(name: str) -> str:
-    """How the names of a file's unfinished copies begin. A killed process leaves them behind."""
-    return f".partial-{zlib.crc32(os.fsencode(name)):08x}-"
+def remove_partials(folder: str | os.PathLike[str], names: Iterable[str]) -> None:
+    """Remove the unfinished copies of these files, which a killed process leaves behind."""
+    prefixes = set(map(_prefix, names))
+    for partial in Path(folder).glob(".partial-*"):
+        if partial.name[: len(_prefix(""))] in prefixes:
+            partial.unlink(missing_ok=True)
+
+
+def _prefix(name: str) -> str:
+    return f".partial-{zlib.crc32(os.fsencode(name)):08x}"

@@ -1,6 +1,12 @@
-"""Exceptions as one line for people."""
+"""Messages of one line, for people."""
 
 import os
+import sys
+
+
+def say(message: str) -> None:
+    """Tell the user something on stderr, which leaves stdout to results."""
+    sys.stderr.write(f"voxform: {message}\n")
 
 
 def describe(error: BaseException) -> str:

@@ -13,6 +13,7 @@ import warnings
 from collections.abc import Sequence
 
 from voxform._errors import describe
+from voxform._errors import say as say
 
 COMMANDS = {
     "demo": "track a made-up signal whose parameters are known",
@@ -48,11 +49,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         say(f"error: {describe(error)}")
         return 1
     return status
-
-
-def say(message: str) -> None:
-    """Tell the user something on stderr, which leaves stdout to results."""
-    sys.stderr.write(f"voxform: {message}\n")
 
 
 def _run(arguments: list[str]) -> int:

@@ -43,7 +43,7 @@ def write_csv_blocks(file: BinaryIO, blocks: Iterable[Table]) -> None:
     """Write tables with the same columns as one, under one header."""
     for index, block in enumerate(blocks):
         columns = aligned_columns(block)
-        names = flat_names(columns)
+        names = _flat_names(columns)
         if index == 0:
             file.write(b",".join(map(_cell, names)) + b"\n")
         n_rows = len(next(iter(columns.values())))
@@ -70,15 +70,22 @@ def aligned_columns(table: Table) -> Columns:
     }
 
 
-def flat_names(columns: Columns) -> list[str]:
-    """Name each vector, and each column of each matrix."""
+def flat_columns(columns: Columns) -> Columns:
+    """Take each matrix apart into named vectors."""
+    vectors = (vector for column in columns.values() for vector in np.atleast_2d(column.T))
+    return dict(zip(_flat_names(columns), vectors, strict=True))
+
+
+def _flat_names(columns: Columns) -> list[str]:
     names = []
     for name, column in columns.items():
         if column.ndim == 1:
-            names.append(name)
+            names.append(str(name))
         else:
             prefix, first = _NUMBERING.get(name, (f"{name}_", 0))
             names += [f"{prefix}{first + index}" for index in range(column.shape[1])]
+    if len(set(names)) < len(names):
+        raise ValueError(f"two columns would be called {max(names, key=names.count)}; rename one")
     return names
 
 

@@ -1,0 +1,160 @@
+"""The features that `voxform ica` takes from recordings, shapes or tables."""
+
+import argparse
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from voxform._checks import require_finite
+from voxform.cli._audio import AudioJob
+from voxform.cli.mfcc import MfccJob
+from voxform.cli.shapes import ShapesJob
+from voxform.corpus.inputs import Inputs
+from voxform.corpus.job import Job, Tally
+from voxform.io.audio import AUDIO_SUFFIXES, AudioFile
+from voxform.io.images import IMAGE_SUFFIXES
+from voxform.io.stored_tables import load_columns
+from voxform.io.table_writer import Columns, Table
+
+KINDS = ("log-mel", "descriptors", "table")
+
+# Inputs are of the first of these groups that is found: labels.csv beside recordings is no input.
+_GROUPS = [
+    ("log-mel", AUDIO_SUFFIXES),
+    ("descriptors", (*sorted(IMAGE_SUFFIXES), ".tps")),
+    ("table", (".npz", ".npy")),
+    ("table", (".parquet",)),
+    ("table", (".csv", ".tsv")),
+    ("descriptors", (".csv", ".tsv")),
+]
+_OUR_MATRICES = re.compile(r"(mfcc|log_mel|descriptors|codes|values)_\d+", re.IGNORECASE)
+_NOT_FEATURES = {"time", "position", "start", "end", "duration", "index", "id", "label", "class"}
+
+
+class FeatureJob(Job):
+    """Gives each file's matrix ``features``, with the columns that tell its rows apart.
+
+    The settings are the recipe that a basis keeps: the kind of ``features``, and ``sample_rate``
+    or ``columns``. Those of `learnt`, a basis's recipe, are repeated.
+    """
+
+    name = "ica fit"
+    suffixes = tuple(dict.fromkeys(suffix for _, group in _GROUPS for suffix in group))
+
+    def __init__(
+        self, named: Sequence[str], options: argparse.Namespace, learnt: dict[str, Any]
+    ) -> None:
+        paths = Inputs(self, named).paths
+        kind, self.suffixes = _choose_group(paths, options.features, learnt.get("features"))
+        paths = [path for path in paths if path.lower().endswith(self.suffixes)] or paths
+        self.settings = {"features": kind}
+        self._source: Job | None = None
+        if kind == "table":
+            self._pattern = options.columns
+            self.settings["columns"] = learnt.get("columns") or self._first_columns(paths)
+        elif learnt.get("features", kind) != kind:
+            raise ValueError(
+                f"the basis was learnt from {learnt['features']} features, and these inputs give "
+                f"{kind}; make its features first, as with voxform mfcc or voxform shapes"
+            )
+        elif kind == "descriptors":
+            self._source = ShapesJob({})
+        else:
+            rate = learnt.get("sample_rate") or options.sample_rate or _lowest_rate(paths)
+            self._source = MfccJob(options.channel, rate, {"preset": "paper"}, log_mel=True)
+            self.settings |= {"sample_rate": rate, "channel": options.channel}
+
+    def accepts(self, path: str) -> bool:
+        """A basis may lie among the features."""
+        if path.lower().endswith(".npz"):
+            with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+                if "unmixing.npy" in archive.namelist():
+                    return False
+        return super().accepts(path)
+
+    def passes_over(self, path: str) -> bool:
+        """As the source of the features does."""
+        return self._source is not None and self._source.passes_over(path)
+
+    def tables(self, path: str, tally: Tally) -> Iterator[Table]:
+        """Give the features in one block."""
+        if self._source is None:
+            yield self._split(load_columns(path))
+            return
+        if isinstance(self._source, AudioJob) and _rate(path) < self.settings["sample_rate"]:
+            raise ValueError(
+                f"at {_rate(path)} Hz it lacks the upper bands of a basis for "
+                f"{self.settings['sample_rate']} Hz; fit one with --sample-rate {_rate(path)}"
+            )
+        for block in self._source.tables(path, tally):
+            *labels, (_, features) = block.items()
+            yield {**dict(labels), "features": features}
+
+    def _first_columns(self, paths: list[str]) -> list[str]:
+        for path in paths:
+            with suppress(ValueError, OSError):  # The run reports it.
+                if names := self._feature_names(load_columns(path)):
+                    return names
+        return []
+
+    def _feature_names(self, columns: Columns) -> list[str]:
+        numeric = [name for name, column in columns.items() if column.dtype.kind in "fiu"]
+        if self._pattern is not None:
+            return [name for name in numeric if self._pattern.fullmatch(name)]
+        ours = [name for name in numeric if _OUR_MATRICES.fullmatch(name)]
+        return ours or [name for name in numeric if name.casefold() not in _NOT_FEATURES]
+
+    def _split(self, columns: Columns) -> Table:
+        wanted, own = self.settings["columns"], self._feature_names(columns)
+        by_fold = {name.casefold(): name for name in columns}
+        names = [by_fold.get(name.casefold(), "") for name in wanted]
+        if "values_0" in (*wanted[:1], *own[:1]):  # Columns with no names go by their order.
+            names = own
+        if not own and not any(names):
+            raise ValueError("it has no columns of features; see --columns")
+        if not all(names) or len(names) != len(wanted) or (_is_matrix(wanted) and own != names):
+            raise ValueError(f"its features are {span(own)}, but must be {span(wanted)}")
+        for name in names:
+            if columns[name].dtype.kind not in "fiu":
+                raise ValueError(f"column {name} must hold numbers")
+            require_finite(f"column {name}", columns[name])
+        labels = {name: column for name, column in columns.items() if name not in set(names)}
+        return {**labels, "features": np.column_stack([columns[name] for name in names])}
+
+
+def span(names: list[str]) -> str:
+    """Name columns briefly."""
+    if len(names) > (2 if _is_matrix(names) else 12):
+        return f"{len(names)} columns, {names[0]} to {names[-1]}"
+    return ", ".join(names)
+
+
+def _is_matrix(names: list[str]) -> bool:
+    return all(map(_OUR_MATRICES.fullmatch, names))
+
+
+def _choose_group(
+    paths: list[str], asked: str | None, usual: str | None
+) -> tuple[str, tuple[str, ...]]:
+    groups = [group for group in _GROUPS if asked in (None, group[0])]
+    found = [group for group in groups if any(path.lower().endswith(group[1]) for path in paths)]
+    if not found:  # Files that are named may have any suffix.
+        return (asked or usual or "table"), ()
+    return min(found, key=lambda group: (".csv" in group[1], group[0] != usual))
+
+
+def _rate(path: str) -> int:
+    with AudioFile(path) as audio:
+        return audio.sample_rate
+
+
+def _lowest_rate(paths: list[str]) -> int | None:
+    rates = set()
+    for path in paths:
+        with suppress(ValueError, OSError):  # The run reports it.
+            rates.add(_rate(path))
+    return min(rates, default=None)

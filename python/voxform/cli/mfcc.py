@@ -1,0 +1,95 @@
+"""Compute the mel-frequency cepstral coefficients of recordings, one row for each frame."""
+
+import argparse
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from voxform.cli._audio import AudioJob, add_audio_arguments, finite_blocks
+from voxform.cli._batch import add_input_arguments, add_output_arguments, given, run_job
+from voxform.corpus.job import Tally
+from voxform.features.chunks import log_mel_of_blocks, mfcc_of_blocks
+from voxform.features.settings import refuse_cepstral, resolve
+from voxform.features.spectra import frame_times
+from voxform.io.audio import Channel
+from voxform.io.table_writer import Table
+
+EXAMPLES = """\
+  voxform mfcc word.wav -o word.csv
+  voxform mfcc corpus/ -o features/ --preset kaldi --deltas 2 --normalize mean
+  voxform mfcc corpus/ -o fbank/ --log-mel --n-mels 40 --set max_frequency=4000"""
+
+_NAMED = ("window_length", "time_step", "n_mels", "n_coefficients", "c0", "deltas", "normalize")
+_USUAL_RATE = 16000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
+    group = parser.add_argument_group("analysis (the defaults shown are the paper preset's)")
+    add = group.add_argument
+    add("--preset", choices=("paper", "librosa", "kaldi"), default="paper", help="(paper)")
+    add("--log-mel", action="store_true", help="give the log-mel spectrum, not its cepstrum")
+    add("--window-length", type=float, metavar="SECONDS", help="the length of a frame (0.025)")
+    add("--time-step", type=float, metavar="SECONDS", help="the step between frames (0.01)")
+    add("--n-mels", type=int, metavar="N", help="the number of filters (32)")
+    add("--n-coefficients", type=int, metavar="N", help="the number of coefficients (12)")
+    add("--c0", choices=("omit", "include", "energy"), help="what stands before c1 (omit)")
+    add("--deltas", type=int, metavar="N", help="append this many orders of deltas (0)")
+    add("--normalize", choices=("mean", "mean_variance"), help="each column, over its file")
+    add(
+        "--set",
+        type=setting,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="any other setting of voxform.mfcc",
+    )
+    add_audio_arguments(group)
+    add_output_arguments(parser, MfccJob)
+    add_input_arguments(parser, "recordings")
+
+
+def setting(text: str) -> tuple[str, Any]:
+    """Read NAME=VALUE, where the value is a number, true, false, none or a word."""
+    name, value = text.split("=")
+    with suppress(ValueError):
+        value = json.loads(value.lower().replace("none", "null"))
+    return name.replace("-", "_"), value
+
+
+def run(options: argparse.Namespace) -> int:
+    """Run the command."""
+    analysis = {"preset": options.preset} | given(options, *_NAMED) | dict(options.set)
+    return run_job(
+        MfccJob(options.channel, options.sample_rate, analysis, options.log_mel), options
+    )
+
+
+class MfccJob(AudioJob):
+    """MFCC or log-mel frames with their times."""
+
+    name = "mfcc"
+
+    def __init__(
+        self, channel: Channel, sample_rate: int | None, analysis: dict[str, Any], log_mel: bool
+    ) -> None:
+        super().__init__(channel, sample_rate, analysis)
+        self.settings["log_mel"] = log_mel
+        overrides = {name: value for name, value in analysis.items() if name != "preset"}
+        if log_mel:
+            refuse_cepstral(overrides)
+        try:
+            resolve(sample_rate or _USUAL_RATE, analysis["preset"], overrides)
+        except ValueError as error:
+            if sample_rate or not ("n_fft must cover" in str(error) or " Hz" in str(error)):
+                raise
+
+    def tables(self, path: str, tally: Tally) -> Iterator[Table]:
+        """Give one block, since `normalize` and `top_db` need every frame."""
+        log_mel = self.settings["log_mel"]
+        with self.open(path, tally) as audio:
+            analyse = log_mel_of_blocks if log_mel else mfcc_of_blocks
+            features = analyse(finite_blocks(audio), audio.sample_rate, **self.analysis)
+        times = frame_times(len(features), audio.sample_rate, **self.analysis)
+        yield {"time": times, "log_mel" if log_mel else "mfcc": features}

@@ -1,0 +1,91 @@
+"""Finding a run's input files."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from voxform._errors import describe
+from voxform.corpus.job import Job
+
+FAILURES_NAME = "voxform-failures.csv"
+
+
+class Inputs:
+    """The files that were named, and those of the named folders, each once and in a fixed order.
+
+    Folders are searched at every depth, through links, but not for hidden files.
+    """
+
+    def __init__(
+        self, job: Job, named: Sequence[str], is_output: Callable[[str], bool] = lambda path: False
+    ) -> None:
+        self._job = job
+        self.unreadable: dict[str, str] = {}
+        self.named_files: set[str] = set()
+        found: dict[str, None] = {}
+        for path in map(absolute, named):
+            if os.path.isdir(path):
+                found.update((file, None) for file in self._walk(path, ()) if not is_output(file))
+            else:
+                self.named_files.add(path)
+                found[path] = None
+        self.paths = list(found)
+        self._root = common_root(named)
+        if not self.paths and not self.unreadable:
+            where = named[0] if len(named) == 1 else f"the {len(named)} inputs"
+            raise ValueError(f"found no file in {where} that ends in {' '.join(job.suffixes)}")
+
+    def name(self, path: str) -> str:
+        """A file's path below the deepest folder that holds all inputs, with forward slashes."""
+        below = path[len(self._root) :] if path.startswith(self._root) else os.path.basename(path)
+        return below.replace(os.sep, "/")
+
+    def refuse_as_output(self, path: str) -> None:
+        """Raise if writing `path` would replace a file that the run reads, under any name."""
+        if os.path.isfile(path) and _identity(path) in self._identities:
+            raise ValueError(f"{path} is one of the inputs; choose another output")
+
+    @cached_property
+    def _identities(self) -> set[int]:
+        read = (name for path in self.paths for name in [path, *self._job.companions(path)])
+        return {_identity(name) for name in read if os.path.exists(name)}
+
+    def _walk(self, folder: str, ancestors: tuple[int, ...]) -> Iterator[str]:
+        try:
+            identity = _identity(folder)
+            if identity in ancestors:
+                return
+            names = sorted(os.listdir(folder))
+        except OSError as error:
+            self.unreadable[folder] = describe(error)
+            return
+        for name in names:
+            path = os.path.join(folder, name)
+            if name.startswith(".") or name.endswith(FAILURES_NAME):
+                continue
+            # A broken link is taken, to be reported. A pipe is not: it would never open.
+            if os.path.isfile(path) or not os.path.exists(path):
+                if self._job.accepts(path):
+                    yield path
+            elif os.path.isdir(path):
+                yield from self._walk(path, (*ancestors, identity))
+
+
+def common_root(named: Sequence[str]) -> str:
+    """The deepest folder that holds all inputs, with a closing separator."""
+    paths = filter(os.path.lexists, map(absolute, named))  # A mistyped name moves no output.
+    folders = {path if os.path.isdir(path) else os.path.dirname(path) for path in paths}
+    return os.path.join(os.path.commonpath(folders or [os.getcwd()]), "")
+
+
+def absolute(path: str) -> str:
+    """Make a path absolute. Links keep their names, but ".." leads up from where one points."""
+    if os.pardir not in path.split(os.sep):
+        return os.path.abspath(path)
+    folder, name = os.path.split(path)
+    return os.path.normpath(os.path.join(os.path.realpath(folder), name))
+
+
+def _identity(path: str) -> int:
+    status = os.stat(path)
+    return status.st_ino << 64 | status.st_dev

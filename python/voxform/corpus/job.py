@@ -1,0 +1,76 @@
+"""What a run does to each file."""
+
+import hashlib
+import json
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+from voxform._pickling import SameVersionPickle
+from voxform._version import __version__
+from voxform.io.table_writer import Table
+from voxform.io.writers import FORMAT_VERSION
+
+# Numbers that add up over files, such as the seconds of audio, for the closing summary.
+Tally: TypeAlias = defaultdict[str, float]
+
+
+class Job(SameVersionPickle):
+    """An analysis with its settings. It is pickled to reach other processes."""
+
+    name: str
+    settings: dict[str, Any]  # All that decides a file's result, as JSON values.
+    suffixes: tuple[str, ...]  # Of the files to take from a folder, in lower case.
+    formats: tuple[str, ...] = ("npz", "csv", "parquet")  # The first is the default.
+    file_column = False  # Whether rows name their file even in an output of their own.
+
+    def tables(self, path: str, tally: Tally) -> Iterable[Table]:
+        """Give one file's result, as one or more blocks of rows."""
+        raise NotImplementedError
+
+    def results(self, paths: Sequence[str], tallies: Sequence[Tally]) -> Iterator[Iterable[Table]]:
+        """Give each file's `tables`. A file's error waits until its blocks are asked for."""
+        return map(self._deferred, paths, tallies)
+
+    def _deferred(self, path: str, tally: Tally) -> Iterator[Table]:
+        yield from self.tables(path, tally)
+
+    def accepts(self, path: str) -> bool:
+        """Whether to take a file that was found in a folder."""
+        return path.lower().endswith(self.suffixes)
+
+    def passes_over(self, path: str) -> bool:
+        """Whether a file that was found in a folder, and failed, was never meant for this job."""
+        return False
+
+    def companions(self, path: str) -> list[str]:
+        """The other files that the result depends on."""
+        return []
+
+    def origin(self) -> dict[str, Any]:
+        """What an output says of where it came from."""
+        return {
+            "version": __version__,
+            "format_version": FORMAT_VERSION,
+            "command": self.name,
+            "settings": self.settings,
+        }
+
+    def stamp(self, path: str) -> str:
+        """A text that changes when the file or a companion does. Nothing is read."""
+        return digest(*map(file_state, [path, *self.companions(path)]))
+
+
+def file_state(path: str) -> tuple[int, ...]:
+    """A file's size and times of change, or nothing if it cannot be found."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def digest(*values: object) -> str:
+    """A short hash of JSON values."""
+    return hashlib.blake2b(json.dumps(values, sort_keys=True).encode(), digest_size=8).hexdigest()

@@ -1,0 +1,79 @@
+"""What a worker does: analyse a shard of files, write their outputs and give receipts."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from voxform._errors import describe
+from voxform.corpus.job import Job, Tally
+from voxform.io.table_writer import Table
+from voxform.io.writers import Format
+
+
+class Task(NamedTuple):
+    """One file to analyse."""
+
+    number: int  # Its place among the inputs.
+    path: str
+    name: str
+    output: str | None  # None sends the result back in the receipt.
+
+
+class Receipt(NamedTuple):
+    """What became of a task."""
+
+    task: Task
+    error: str | None = None
+    stamp: str = ""
+    tally: Tally | None = None
+    blocks: list[Table] | None = None
+
+
+class Stopped(BaseException):
+    """Ends a thread's work once the run has ended."""
+
+
+class Work(NamedTuple):
+    """A job, and the form of its outputs."""
+
+    job: Job
+    format: Format
+    file_column: bool
+
+    def receipts(self, shard: list[Task], stop: threading.Event | None = None) -> Iterator[Receipt]:
+        """Do each task in turn. One that fails does not hinder the rest."""
+        paths = [task.path for task in shard]
+        stamps = [
+            self.job.stamp(path) for path in paths
+        ]  # Before reading, lest a change be missed.
+        tallies: list[Tally] = [defaultdict(float) for _ in shard]
+        results = self.job.results(paths, tallies)
+        for task, stamp, tally, result in zip(shard, stamps, tallies, results, strict=True):
+            try:
+                blocks = self.blocks(task.name, result, stop)
+                if task.output is None:
+                    receipt = Receipt(task, None, stamp, tally, list(blocks))
+                else:
+                    self.format.save(task.output, blocks, self.job.origin() | {"input": task.name})
+                    receipt = Receipt(task, None, stamp, tally)
+            except Exception as error:
+                receipt = Receipt(task, describe(error))
+            yield receipt
+
+    def all_receipts(self, shard: list[Task], stop: threading.Event | None = None) -> list[Receipt]:
+        """The receipts in a form that can pass between processes."""
+        return list(self.receipts(shard, stop))
+
+    def blocks(
+        self, name: str, result: Iterable[Table], stop: threading.Event | None = None
+    ) -> Iterator[Table]:
+        """A file's blocks, as its output is to hold them."""
+        # A file's name need not be valid Unicode, and text in a table must be.
+        label = (
+            {"file": name.encode(errors="backslashreplace").decode()} if self.file_column else {}
+        )
+        for block in result:
+            if stop is not None and stop.is_set():
+                raise Stopped
+            yield {**label, **block}

@@ -1,0 +1,206 @@
+"""Praat's TextGrid files: full, short, chronological and binary."""
+
+import codecs
+import io
+import math
+import os
+import re
+import struct
+from pathlib import Path
+from typing import NamedTuple
+
+from voxform import _checks
+
+MAX_FILE_BYTES = 256 << 20
+
+_BINARY_HEADER = b"ooBinaryFile\x08TextGrid"
+_CHRONOLOGICAL_HEADER = "Praat chronological TextGrid text file"
+# In every text form the data are the quoted texts and the free-standing numbers. Other words, and
+# the rest of a line after "!", are there for human readers.
+_TOKEN = re.compile(r'("(?:[^"]++|"")*+")|![^\n]*|(?<![^\s=])([-+.\d][^\s!"]*)')
+
+
+class Interval(NamedTuple):
+    """A labelled stretch of a recording, in seconds. A point's start and end are equal."""
+
+    start: float
+    end: float
+    label: str
+
+
+class _Tier(NamedTuple):
+    name: str
+    has_points: bool
+    intervals: list[Interval]
+
+
+def load_intervals(
+    path: str | os.PathLike[str], tier: str | int | None = None, *, keep_empty: bool = False
+) -> list[Interval]:
+    """Read one tier of a TextGrid, in any form and encoding that Praat saves.
+
+    Parameters
+    ----------
+    path : path
+        A file of at most 256 MiB.
+    tier : str or int, optional
+        The tier's name, or its number, counting from 1 as Praat does. It may be left out if there
+        is only one. A tier of points gives intervals of no length.
+    keep_empty : bool
+        Also return the intervals that have no label.
+
+    Returns
+    -------
+    list of (start, end, label)
+        Named tuples in order of time, in seconds. Labels lose the white space around them.
+    """
+    try:
+        chosen = _choose(_read_tiers(Path(path)), tier)
+    except ValueError as error:
+        raise ValueError(f"{os.fspath(path)}: {error}") from None
+    return [interval for interval in sorted(chosen.intervals) if keep_empty or interval.label]
+
+
+def _choose(tiers: list[_Tier], wanted: str | int | None) -> _Tier:
+    if wanted is None:
+        matches = tiers
+    elif isinstance(wanted, str):
+        matches = [tier for tier in tiers if tier.name == wanted]
+        matches = matches or [t for t in tiers if t.name.strip().casefold() == wanted.casefold()]
+        if not matches and wanted.isdecimal():
+            return _choose(tiers, int(wanted))
+    else:
+        matches = tiers[_checks.integer("tier", wanted, 1) - 1 :][:1]
+    if len(matches) == 1:
+        return matches[0]
+    problem = f"{len(matches)} tiers match" if matches else "no tier matches"
+    problem = "a tier must be chosen" if wanted is None else f"{problem} {wanted!r}"
+    listing = ", ".join(f"{number} {tier.name!r}" for number, tier in enumerate(tiers, 1))
+    raise ValueError(f"{problem}; give the name or number of one of: {listing}")
+
+
+class _TextFields:
+    def __init__(self, content: bytes) -> None:
+        utf16 = content.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF16_LE))
+        try:
+            text = content.decode("utf-16" if utf16 else "utf-8-sig")
+        except UnicodeDecodeError:
+            text = content.decode("latin-1")  # The one other encoding that Praat writes.
+        matches = _TOKEN.finditer(text.replace("\r\n", "\n").replace("\r", "\n"))
+        self._tokens = (match[0] for match in matches if match.lastindex)
+        self.ahead = next(self._tokens, "")
+
+    def _take(self, is_text: bool) -> str:
+        token, self.ahead = self.ahead, next(self._tokens, "")
+        if not token:
+            raise EOFError
+        if token.startswith('"') != is_text:
+            raise ValueError(
+                f"{token[:40]} stands where {'text' if is_text else 'a number'} should"
+            )
+        return token
+
+    def time(self) -> float:
+        return float(self._take(is_text=False))
+
+    def count(self) -> int:
+        return int(self._take(is_text=False))
+
+    def text(self) -> str:
+        return self._take(is_text=True)[1:-1].replace('""', '"')
+
+    class_name = text
+
+
+class _BinaryFields:
+    def __init__(self, content: bytes) -> None:
+        self._stream = io.BytesIO(content)
+
+    def take(self, size: int) -> bytes:
+        taken = self._stream.read(size)
+        if len(taken) < size:
+            raise EOFError
+        return taken
+
+    def time(self) -> float:
+        return float(struct.unpack(">d", self.take(8))[0])
+
+    def count(self, size: int = 4) -> int:
+        return int.from_bytes(self.take(size))
+
+    def text(self) -> str:
+        length = self.count(2)
+        if length != 0xFFFF:
+            return self.take(length).decode("latin-1")
+        units = bytearray()
+        for _ in range(self.count(2)):  # Counts characters, of one UTF-16 unit or two.
+            units += self.take(2)
+            if 0xD8 <= units[-2] <= 0xDB:
+                units += self.take(2)
+        return units.decode("utf-16-be")
+
+    def class_name(self) -> str:
+        return self.take(self.count(1)).decode("latin-1")
+
+
+_Fields = _TextFields | _BinaryFields
+
+
+def _read_tiers(path: Path) -> list[_Tier]:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise ValueError(f"it is past the limit of {MAX_FILE_BYTES >> 20} MiB for a TextGrid")
+    content = path.read_bytes()
+    try:
+        if content.startswith(_BINARY_HEADER):
+            binary = _BinaryFields(content)
+            binary.take(len(_BINARY_HEADER) + 17)  # The start, the end and a flag.
+            return _tier_after_tier(binary)
+        fields = _TextFields(content)
+        if fields.ahead == f'"{_CHRONOLOGICAL_HEADER}"':
+            return _chronological(fields)
+        if not (fields.ahead.startswith('"ooTextFile') and fields.text()):
+            raise ValueError("Praat's header is missing")
+        if (kind := fields.text()) != "TextGrid":
+            raise ValueError(f"it holds a {kind[:40]}")
+        fields.time(), fields.time()
+        tiers = _tier_after_tier(fields)
+        if fields.ahead:
+            raise ValueError("it holds more than its sizes say")
+    except (ValueError, EOFError) as error:
+        raise ValueError(
+            f"not a valid TextGrid ({str(error) or 'it ends early'}); save it again from Praat"
+        ) from None
+    return tiers
+
+
+def _tier_after_tier(fields: _Fields) -> list[_Tier]:
+    tiers = []
+    for _ in range(fields.count()):
+        tiers.append(_empty_tier(fields))
+        for _ in range(fields.count()):
+            _add_interval(fields, tiers[-1])
+    return tiers
+
+
+def _chronological(fields: _TextFields) -> list[_Tier]:
+    fields.text(), fields.time(), fields.time()
+    tiers = [_empty_tier(fields) for _ in range(fields.count())]
+    while fields.ahead:
+        number = _checks.integer("a tier's number", fields.count(), 1, len(tiers))
+        _add_interval(fields, tiers[number - 1])
+    return tiers
+
+
+def _empty_tier(fields: _Fields) -> _Tier:
+    kind = _checks.choice("a tier's class", fields.class_name(), ("IntervalTier", "TextTier"))
+    name = fields.text()
+    fields.time(), fields.time()
+    return _Tier(name, kind == "TextTier", [])
+
+
+def _add_interval(fields: _Fields, tier: _Tier) -> None:
+    start = fields.time()
+    end = start if tier.has_points else fields.time()
+    if not -math.inf < start <= end < math.inf:
+        raise ValueError(f"an interval runs from {start} to {end}")
+    tier.intervals.append(Interval(start, end, fields.text().strip()))

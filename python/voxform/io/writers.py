@@ -1,0 +1,163 @@
+"""The formats of outputs. Each writer takes a table in blocks, and a record of its origin."""
+
+import json
+import math
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from itertools import chain
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+from numpy.lib import format as npy
+
+from voxform._atomic import atomic_output
+from voxform._extras import needs_extra
+from voxform.io.table_writer import Columns, Table, aligned_columns, flat_columns, write_csv_blocks
+
+FORMAT_VERSION = 1
+ORIGIN_KEY = "voxform"
+
+Origin = Mapping[str, Any]
+
+_BYTES_AT_ONCE = 4 << 20
+_BLOCKS_AT_ONCE = 256
+
+
+class Format(NamedTuple):
+    """A format's file suffix and its writer."""
+
+    suffix: str
+    write: Callable[[BinaryIO, Iterable[Table], Origin], None]
+
+    def save(self, path: str, blocks: Iterable[Table], origin: Origin) -> None:
+        """Write a file whole or not at all."""
+        with atomic_output(path) as partial, partial.open("wb") as file:
+            self.write(file, blocks, origin)
+
+
+def plain_columns(table: Table) -> Columns:
+    """Return a table's arrays with no Python objects in them. None becomes NaN or empty text."""
+    columns = {name: np.asarray(values) for name, values in table.items()}
+    for name, column in columns.items():
+        if column.dtype.kind == "O":
+            is_number = all(
+                v is None or isinstance(v, int | float | np.number) for v in column.flat
+            )
+            filled = np.where(np.equal(column, np.array(None)), np.nan if is_number else "", column)
+            columns[name] = filled.astype(float if is_number else str)
+    return columns
+
+
+def _write_csv(file: BinaryIO, blocks: Iterable[Table], origin: Origin) -> None:
+    """CSV has no place for the origin that its readers would pass over."""
+    write_csv_blocks(file, blocks)
+
+
+def _write_npz(file: BinaryIO, blocks: Iterable[Table], origin: Origin) -> None:
+    rest = iter(blocks)
+    first, second = next(rest), next(rest, None)
+    with zipfile.ZipFile(file, "w") as archive:
+        whole = {ORIGIN_KEY: np.array(json.dumps(origin))}
+        if second is None:
+            whole = plain_columns(first) | whole
+        else:
+            _store_long_columns(archive, _joined(chain([first, second], rest)))
+        for name, array in whole.items():
+            with _member(archive, name) as member:
+                npy.write_array(member, array)
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> Any:
+    # A bare ZipInfo has a fixed date, so equal results make equal files.
+    return archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True)
+
+
+def _store_long_columns(archive: zipfile.ZipFile, blocks: Iterator[Columns]) -> None:
+    """An archive holds one column after another, so they wait in temporary files."""
+    first = next(blocks)
+    dtypes = {name: column.dtype for name, column in first.items()}
+    lengths = []
+    with ExitStack() as stack:
+        spools = {name: stack.enter_context(tempfile.TemporaryFile()) for name in first}
+        for block in chain([first], blocks):
+            for name, column in block.items():
+                dtypes[name] = np.promote_types(dtypes[name], column.dtype)
+                npy.write_array(spools[name], column)
+            lengths.append(len(column))
+        for name, spool in spools.items():
+            spool.seek(0)
+            shape = (sum(lengths), *first[name].shape[1:])
+            header = {"descr": dtypes[name].str, "fortran_order": False, "shape": shape}
+            with _member(archive, name) as member:
+                npy.write_array_header_1_0(member, header)
+                for _ in lengths:
+                    member.write(npy.read_array(spool).astype(dtypes[name], copy=False).tobytes())
+
+
+def _joined(blocks: Iterable[Table]) -> Iterator[Columns]:
+    """Join small blocks into ones of a few megabytes."""
+    waiting: list[Columns] = []
+    size = 0
+    for block in blocks:
+        if size >= _BYTES_AT_ONCE or len(waiting) == _BLOCKS_AT_ONCE:
+            yield _concatenate(waiting)
+            waiting, size = [], 0
+        waiting.append(aligned_columns(plain_columns(block)))
+        size += sum(column.nbytes for column in waiting[-1].values())
+    yield _concatenate(waiting)
+
+
+def _concatenate(blocks: list[Columns]) -> Columns:
+    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+
+
+def require_parquet() -> Any:
+    """Return pyarrow, with its Parquet module loaded."""
+    with needs_extra("formats"):
+        import pyarrow.parquet
+    return pyarrow
+
+
+def _write_parquet(file: BinaryIO, blocks: Iterable[Table], origin: Origin) -> None:
+    arrow = require_parquet()
+
+    def convert(columns: Columns) -> Any:
+        flat = flat_columns(columns).items()
+        arrays = {name: arrow.array(v, from_pandas=True) for name, v in flat}  # NaN becomes null.
+        return arrow.table(arrays, metadata={ORIGIN_KEY: json.dumps(origin)})
+
+    tables = map(convert, _joined(blocks))
+    first = next(tables)
+    with arrow.parquet.ParquetWriter(file, first.schema, use_dictionary=False) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table.cast(first.schema))
+
+
+def _write_praat_formant(file: BinaryIO, blocks: Iterable[Table], origin: Origin) -> None:
+    """Praat's short text form, from time, frequencies, bandwidths, duration and time_step."""
+    (track,) = map(plain_columns, blocks)
+    times, duration, step = track["time"], float(track["duration"]), float(track["time_step"])
+    pairs = np.stack([track["frequencies"], track["bandwidths"]], axis=-1)
+    n_formants = pairs.shape[1]
+    if len(times) == 0:  # Praat refuses an object that has no frame or no duration.
+        duration = max(duration, step)
+        times, pairs = np.array([duration / 2]), np.full((1, n_formants, 2), np.nan)
+    file.write(
+        f'File type = "ooTextFile"\nObject class = "Formant 2"\n\n! {json.dumps(origin)}\n'
+        f"0 {duration!r}\n{len(times)} {step!r} {float(times[0])!r}\n{n_formants}\n".encode()
+    )
+    counts = (np.isfinite(pairs[..., 0]) * np.arange(1, n_formants + 1)).max(axis=1)
+    for frame, count in zip(pairs, counts.tolist(), strict=True):
+        values = frame[:count].ravel().tolist()
+        words = ("--undefined--" if math.isnan(value) else f"{value:.9g}" for value in values)
+        file.write(f"1 {count} {' '.join(words)}\n".encode())  # The 1 is the frame's intensity.
+
+
+FORMATS = {
+    "npz": Format(".npz", _write_npz),
+    "csv": Format(".csv", _write_csv),
+    "parquet": Format(".parquet", _write_parquet),
+    "praat": Format(".Formant", _write_praat_formant),
+}
