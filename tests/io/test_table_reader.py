@@ -44,6 +44,8 @@ def read(tmp_path_factory):
         CLEAN.replace("\n", "\n\n,,\n \n"),
         CLEAN.replace("\n", ",,\n"),
         "Leaves, 2024\n\n" + CLEAN,
+        "2024\n" + CLEAN,
+        "Leaves, spring, Oslo\n" + SEMICOLONS.replace(";", "|"),
         "Leaves;;\n;;\n" + SEMICOLONS,
         "# made by a script\n# " + CLEAN + "# end\n",
         CLEAN.replace("\n007", "\nid,x,y\n007"),

@@ -139,9 +139,7 @@ def contour_from_descriptors(descriptors: ArrayLike, n_points: int = 256) -> Flo
     # No outline's elongation passes 1, but that of a blend of descriptors may.
     scale = np.maximum(_ELONGATION_WEIGHT * _norms(coefficients)[:, None], np.abs(stored))
     amounts = _SQUEEZE * stored / np.maximum(scale, 1e-300)
-    spectrum = np.zeros((len(rows), n_points), np.complex128)
-    np.add.at(spectrum.T, harmonics % n_points, coefficients.T)
-    positions = np.fft.ifft(spectrum, norm="forward", out=spectrum)
+    positions = _sum_harmonics(coefficients, harmonics, n_points)
     positions += amounts * positions.conj()
     positions /= np.sqrt(1 + np.abs(amounts) ** 2)
     return as_points(positions[0] if given.ndim == 1 else positions)
@@ -150,6 +148,13 @@ def contour_from_descriptors(descriptors: ArrayLike, n_points: int = 256) -> Flo
 def _harmonics(n_points: int) -> Int64:
     """The k of equation 5, with 0 and 1 among them."""
     return np.arange(n_points) - (n_points - 1) // 2
+
+
+def _sum_harmonics(coefficients: Complex128, harmonics: Int64, n_points: int) -> Complex128:
+    """Each row's Fourier series at `n_points` equal steps round one period."""
+    spectrum = np.zeros((len(coefficients), n_points), np.complex128)
+    np.add.at(spectrum.T, harmonics % n_points, coefficients.T)
+    return np.fft.ifft(spectrum, norm="forward", out=spectrum)
 
 
 def _norms(rows: Complex128) -> Float64:
@@ -217,7 +222,6 @@ def _standard_turns(coefficients: Complex128, harmonics: Int64) -> Complex128:
     )
     votes = coefficients * sizes * _turns(starts, multiples) * (1 - 1j)
     for fold in set(folds.tolist()):
-        shifts = 2 * np.pi * np.arange(fold) / fold
-        scores = votes[folds == fold] @ _turns(shifts, multiples).T
-        starts[folds == fold] += shifts[scores.real.argmax(axis=1)]
+        scores = _sum_harmonics(votes[folds == fold], multiples, fold).real
+        starts[folds == fold] += 2 * np.pi * scores.argmax(axis=1) / fold
     return _turns(starts, multiples)

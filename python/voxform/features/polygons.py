@@ -13,6 +13,10 @@ MAX_VERTICES = 1 << 24
 MAX_POINTS = 1 << 20
 _BLOCK_SIZE = 1 << 15  # Vertices and samples treated at a time: their arrays stay in cache.
 
+# glibc hands freed memory back to the system until it has seen a larger piece freed. Each block
+# would then fault its arrays in anew, which doubles the time. So we free such a piece, untouched.
+np.empty(256 * _BLOCK_SIZE, np.uint8)
+
 Contours: TypeAlias = ArrayLike | Iterable[ArrayLike] | Mapping[Any, ArrayLike]
 
 

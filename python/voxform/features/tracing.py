@@ -28,7 +28,7 @@ def find_contour(
         background, the object is what is opaque.
     threshold
         The grey value at which the outline runs. By default it lies midway between the object's
-        and the background's.
+        and the background's. On a transparent background it is an alpha value.
     foreground
         ``"light"`` or ``"dark"``: which the object is. By default the background is the one that
         holds most of the border and the corners.

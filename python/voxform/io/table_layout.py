@@ -13,7 +13,7 @@ from voxform.io.text_lines import quoted
 if TYPE_CHECKING:
     from _csv import Reader
 
-_DELIMITERS = "\t;,| "  # A tie goes to the earlier: commas and spaces also occur within cells.
+_DELIMITERS = "\t;|, "  # A tie goes to the earlier: commas and spaces also occur within cells.
 _SAMPLE_LINES = 40
 _SAMPLE_CELLS = 64
 _BLANK = _DELIMITERS + '"\u00a0'
@@ -114,8 +114,11 @@ def _guess_header(sample: list[_Line], delimiter: str) -> Layout:
     for position, line in enumerate(sample):
         is_comment = line.cells[0].startswith("#")
         names = _names(line)
-        if len(names) == width if is_comment else len(names) >= width or all(line.numerals()):
-            if is_comment or not any(line.numerals()) or _is_counting(names):
+        if is_comment:
+            if len(names) == width:
+                return Layout(delimiter, names, line.number)
+        elif len(names) >= width:
+            if not any(line.numerals()) or _is_counting(names):
                 return Layout(delimiter, names, line.number)
             return _layout_of_numbers(sample, position, delimiter)
     raise ValueError("it has no header; name the columns in its first line")
