@@ -1,0 +1,141 @@
+"""Linear prediction, frame by frame."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from voxform import _checks
+from voxform._arrays import Float64, Int64
+from voxform._core import lpc as _lpc
+from voxform._workers import worker_count
+from voxform.ar.model import ARModel
+
+MAX_ORDER = 512
+MAX_SAMPLES = 2**40
+MAX_FRAME_WORK = 10**10  # Ctrl-C waits for a frame to end, so none may take more than seconds.
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class LPC(ARModel):
+    """One AR model for each frame. `ARModel` gives its poles, cepstra and envelope.
+
+    Attributes
+    ----------
+    coefficients : ndarray, shape (..., frames, order)
+        ``x[n] ~ sum(a[k] * x[n - 1 - k])``.
+    variance : ndarray, shape (..., frames)
+        The mean square of the prediction error, corrected for the window.
+    positions : ndarray, shape (frames,)
+        The index of each frame's last sample. As with a track's step, the model has seen the
+        signal up to that sample. The frame's centre is ``(frame_length - 1) / 2`` earlier.
+    frame_length : int
+        The samples in a frame.
+    """
+
+    coefficients: Float64
+    variance: Float64
+    positions: Int64
+    frame_length: int
+
+
+def lpc(
+    signal: ArrayLike,
+    order: int,
+    frame_length: int | None = None,
+    hop: int | None = None,
+    *,
+    method: Literal["autocorrelation", "covariance"] = "autocorrelation",
+    window: str | tuple[Any, ...] | ArrayLike | None = None,
+    axis: int | None = None,
+    workers: int | None = None,
+) -> LPC:
+    """Fit an AR model to each frame of a signal.
+
+    Parameters
+    ----------
+    signal : array_like, shape (..., time)
+        It is used as it is, with no padding and no pre-emphasis.
+    order : int
+        The number of coefficients: from 1 to 512, and below `frame_length`.
+    frame_length : int, optional
+        The samples in a frame. The default is one frame, the whole signal. A signal that is
+        shorter than a frame, or no longer than `order`, gives no frames.
+    hop : int, optional
+        The samples from one frame's start to the next. The default is `frame_length`.
+    method : {"autocorrelation", "covariance"}
+        The first always gives a stable model. The second predicts each sample of the frame after
+        the first `order`; it is exact on short frames, but its model can be unstable.
+    window : str, tuple or array_like, optional
+        `frame_length` values, or a symmetric window as `scipy.signal.get_window` names it. It
+        multiplies the frame in the autocorrelation method, and the squared errors in the
+        covariance method. The default is none; for speech, try ``"hamming"``.
+    axis : int, optional
+        The time axis, if it is not the last.
+    workers : int, optional
+        The most threads to use. The default is one for each core.
+
+    Returns
+    -------
+    LPC
+
+    Examples
+    --------
+    The sliding-window reference of Marković, Milosavljević and Kovačević, beside a track:
+
+    >>> x = np.random.default_rng(0).standard_normal(1000)
+    >>> reference = vf.lpc(x, 10, frame_length=40, hop=1, method="covariance")
+    >>> reference.coefficients.shape, reference.positions[:3]
+    ((961, 10), array([39, 40, 41]))
+    """
+    samples = _checks.signal_array(signal, axis)
+    *batch, length = samples.shape
+    order = _checks.integer("order", order, 1, MAX_ORDER)
+    covariance = _checks.choice("method", method, ("autocorrelation", "covariance")) == "covariance"
+    if frame_length is None:
+        frame_length = max(length, order + 1)
+    frame_length = _checks.integer("frame_length", frame_length, 2, MAX_SAMPLES)
+    if order >= frame_length:
+        raise ValueError(f"order must be below frame_length ({frame_length}), got {order}")
+    hop = frame_length if hop is None else _checks.integer("hop", hop, 1, MAX_SAMPLES)
+
+    n_signals, n_frames = math.prod(batch), len(range(frame_length - 1, length, hop))
+    _checks.require_result_fits(8 * n_frames * (n_signals * (order + 1) + 1), "use a larger hop")
+    if n_frames == 0:
+        window = None
+    longest = MAX_FRAME_WORK // (order * order if covariance and window is not None else order)
+    if n_frames and frame_length > longest:
+        raise ValueError(
+            f"frame_length must be at most {longest} for this order and method, got {frame_length}"
+        )
+    coefficients, variance = _lpc.fit(
+        samples.reshape(n_signals, length),
+        order,
+        frame_length,
+        hop,
+        covariance,
+        () if window is None else _window_values(window, frame_length),
+        worker_count(workers),
+    )
+    if not np.isfinite(variance).all():
+        raise ValueError("signal is so large that its squares overflow; scale it down")
+    return LPC(
+        coefficients.reshape(*batch, n_frames, order),
+        variance.reshape(*batch, n_frames),
+        np.arange(frame_length - 1, length, hop, dtype=np.int64),
+        frame_length,
+    )
+
+
+def _window_values(window: Any, frame_length: int) -> NDArray[Any]:
+    if isinstance(window[0] if isinstance(window, tuple) and window else window, str):
+        from scipy.signal import get_window
+
+        return np.asarray(get_window(window, frame_length, fftbins=False))
+    values = _checks.real_array("window", window)
+    if values.shape != (frame_length,):
+        raise ValueError(f"window must have shape ({frame_length},), got {values.shape}")
+    _checks.require_finite("window", values)
+    return values

@@ -1,0 +1,130 @@
+import pickle
+
+import numpy as np
+import pytest
+from scipy import linalg
+from scipy import signal as scipy_signal
+
+import voxform as vf
+
+METHODS = ["autocorrelation", "covariance"]
+SIGNAL = scipy_signal.lfilter([1], [1, -1.3, 0.8], np.random.default_rng(0).standard_normal(3000))
+
+
+def by_toeplitz(frame, order, window):
+    r = np.correlate(frame * window, frame * window, "full")[len(frame) - 1 :]
+    a = linalg.solve_toeplitz(r[:order], r[1 : order + 1])
+    return a, (r[0] - a @ r[1 : order + 1]) / (window @ window)
+
+
+def by_least_squares(frame, order, window):
+    rows = np.lib.stride_tricks.sliding_window_view(frame, order + 1)[:, ::-1]
+    rows = rows * np.sqrt(window[order:, None])
+    a, error, *_ = np.linalg.lstsq(rows[:, 1:], rows[:, 0])
+    return a, error[0] / window[order:].sum()
+
+
+@pytest.mark.parametrize("window", [None, "hamming"])
+@pytest.mark.parametrize(
+    ("order", "length"), [(1, 5), (2, 9), (7, 513), (10, 40), (13, 300), (16, 1100), (65, 700)]
+)
+@pytest.mark.parametrize(
+    ("method", "oracle"), list(zip(METHODS, [by_toeplitz, by_least_squares], strict=True))
+)
+def test_matches_a_direct_solution(method, oracle, order, length, window, vector_path):
+    result = vf.lpc(SIGNAL, order, length, 271, method=method, window=window)
+    np.testing.assert_array_equal(result.positions, np.arange(length - 1, len(SIGNAL), 271))
+    values = np.hamming(length) if window else np.ones(length)
+    for last, a, variance in zip(
+        result.positions, result.coefficients, result.variance, strict=True
+    ):
+        expected = oracle(SIGNAL[last + 1 - length : last + 1], order, values)
+        np.testing.assert_allclose(a, expected[0], atol=1e-9)
+        assert variance == pytest.approx(expected[1], rel=1e-9)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_default_frame_is_the_whole_signal(method):
+    result = vf.lpc(SIGNAL, 2, method=method)
+    np.testing.assert_allclose(result.polynomial, [[1, -1.3, 0.8]], atol=0.03)
+    np.testing.assert_allclose(result.variance, [1], atol=0.05)
+    assert result.positions.tolist() == [len(SIGNAL) - 1]
+
+
+@pytest.mark.parametrize("window", [None, "hann"])
+@pytest.mark.parametrize("method", METHODS)
+def test_a_larger_hop_gives_the_same_values_less_often(method, window):
+    dense = vf.lpc(SIGNAL, 10, 40, 1, method=method, window=window, workers=2)
+    sparse = vf.lpc(SIGNAL, 10, 40, 7, method=method, window=window, workers=1)
+    np.testing.assert_array_equal(dense.coefficients[::7], sparse.coefficients)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_loud_and_quiet_signals_in_a_batch_get_the_same_model(method):
+    alone = vf.lpc(SIGNAL, 8, 200, method=method)
+    scales = np.array([1e-9, 1, 1e9])
+    batch = vf.lpc(np.outer(SIGNAL, scales), 8, 200, method=method, axis=0)
+    np.testing.assert_allclose(batch.coefficients, [alone.coefficients] * 3, atol=1e-10)
+    np.testing.assert_allclose(batch.variance, np.outer(scales**2, alone.variance))
+
+
+@pytest.mark.parametrize("window", [None, "hann"])
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("samples", [np.zeros(800), np.ones(800), np.sin(0.3 * np.arange(800))])
+def test_silence_and_tones_give_a_finite_model_that_predicts_them(samples, method, window):
+    result = vf.lpc(samples, 16, 400, method=method, window=window)
+    assert np.isfinite(result.cepstra()).all()
+    assert np.abs(result.poles()).max() < 1 + 1e-6
+    for polynomial in result.polynomial:
+        assert np.abs(np.convolve(samples, polynomial, "valid")).max() < 0.02
+
+
+@pytest.mark.parametrize(
+    "convert", [list, np.int16, np.float32, lambda x: x.astype(">f8"), lambda x: x.repeat(2)[::2]]
+)
+def test_any_real_array_is_accepted(convert):
+    whole = np.round(SIGNAL / np.abs(SIGNAL).max() * 32767)
+    np.testing.assert_array_equal(
+        vf.lpc(convert(whole), 4).coefficients, vf.lpc(whole, 4).coefficients
+    )
+
+
+@pytest.mark.parametrize(("shape", "frame_length"), [((0,), None), ((4,), None), ((2, 39), 40)])
+def test_a_short_signal_has_no_frames(shape, frame_length):
+    result = vf.lpc(np.ones(shape), 4, frame_length, window="hann")
+    assert result.coefficients.shape == (*shape[:-1], 0, 4)
+    assert result.positions.shape == (0,)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"signal": [0, 1, np.nan]}, "index 2"),
+        ({"signal": np.ones((100, 2))}, "axis=0"),
+        ({"signal": SIGNAL * 1e200}, "scale it down"),
+        ({"signal": SIGNAL * 1e200, "method": "covariance"}, "scale it down"),
+        ({"order": 513}, "order must be from 1 to 512"),
+        ({"frame_length": 4}, "below frame_length"),
+        ({"hop": 0}, "hop"),
+        ({"method": "burg"}, "method"),
+        ({"window": np.ones(7)}, "window must have shape"),
+        ({"window": np.zeros(3000)}, "some sample"),
+        ({"window": "flattop", "method": "covariance"}, "negative"),
+        (
+            {"signal": np.zeros(3 * 10**6), "order": 400, "frame_length": 800, "hop": 1},
+            "larger hop",
+        ),
+        (
+            {"signal": np.zeros(10**5), "order": 512, "method": "covariance", "window": "hann"},
+            "at most",
+        ),
+    ],
+)
+def test_bad_arguments_are_named(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        vf.lpc(**{"signal": SIGNAL, "order": 4} | arguments)
+
+
+def test_a_result_survives_pickling():
+    result = vf.lpc(SIGNAL, 4, 100)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(result)).poles(), result.poles())
