@@ -33,15 +33,13 @@ def advance(
     """
     framing = analyser.settings.framing
     samples, offset, done = backlog
-    if chunk is None:
-        n_frames = framing.count(offset + samples.shape[1])
-    else:
-        n_frames = framing.count_settled(offset + samples.shape[1] + chunk.shape[1])
+    n_samples = offset + samples.shape[1] + (0 if chunk is None else chunk.shape[1])
+    n_frames = framing.count(n_samples) if chunk is None else framing.count_settled(n_samples)
     frames = analyser.allocate(len(samples), n_frames - done, analyser.width(stage))
     if chunk is not None:
         samples = np.concatenate((samples, chunk), axis=1, dtype=analyser.dtype)
     analyser.fill(frames, stage, samples, done, offset)
-    needed = framing.first_needed(offset + samples.shape[1], n_frames)
+    needed = framing.first_needed(n_samples, n_frames)
     return frames, Backlog(samples[:, needed - offset :].copy(), needed, n_frames)
 
 
@@ -64,7 +62,7 @@ def mfcc_of_blocks(
         limit_range(log_mel, analyser.settings)
         cepstra = analyser.cosine_transform(log_mel)
         if analyser.settings.c0 == "energy":
-            cepstra[..., :1] = analyser.log_energy(energy)
+            cepstra[..., :1] = analyser.constants.log_energy(energy)
     copies = 1 + analyser.settings.deltas
     _checks.require_result_fits(cepstra.nbytes * copies, "use a larger hop")
     features = np.tile(cepstra, copies) if copies > 1 else cepstra

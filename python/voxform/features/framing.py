@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Padding: TypeAlias = Literal["zeros", "reflect", "kaldi"] | None
 
@@ -50,7 +50,7 @@ class Framing:
         """The earliest sample that frames after the first `n_frames` may need, or may mirror."""
         return max(0, min(self.start + n_frames * self.hop, n_samples - self.length - 1))
 
-    def view(self, signals: NDArray[Any], frames: range, offset: int) -> NDArray[Any]:
+    def view(self, signals: NDArray[Any], frames: range, offset: int, dtype: DTypeLike) -> NDArray[Any]:
         """Return (signals, frames, length) from (signals, time) that lack `offset` early samples."""
         end = offset + signals.shape[1]
         low = self.start + frames.start * self.hop
@@ -60,9 +60,7 @@ class Framing:
             before = self._outside(signals, np.arange(low, min(high, 0)), offset)
             after = self._outside(signals, np.arange(max(low, end), high), offset)
             samples = np.concatenate([before, samples, after], axis=1)
-        if len(frames) == 1:
-            return samples[:, None]
-        samples = np.ascontiguousarray(samples)
+        samples = np.ascontiguousarray(samples, dtype)
         across, along = samples.strides[0], samples.itemsize
         shape = len(samples), len(frames), self.length
         # This checks its bounds, and takes a fraction of the time of sliding_window_view.

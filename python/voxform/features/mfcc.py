@@ -11,7 +11,7 @@ from voxform.features.sequences import fill_deltas, normalize_in_place
 from voxform.features.settings import Overrides, Preset, Settings
 from voxform.features.spectra import log_range
 
-_LOG_MEL_HELD = 1 << 18  # The most values held while the peak that `top_db` refers to is unknown.
+_LOG_MEL_BYTES = 1 << 20  # The most held while the peak that `top_db` refers to is unknown.
 
 
 def mfcc(
@@ -129,7 +129,7 @@ def _fill_limited(cepstra: Floats, analyser: Analyser, signal: NDArray[Any]) -> 
     Each stretch is limited by the peak so far, and done again if a later peak changes it.
     """
     settings = analyser.settings
-    step = _LOG_MEL_HELD // settings.n_mels
+    step = _LOG_MEL_BYTES // (settings.n_mels * cepstra.itemsize)
     lowest = -np.inf
 
     def fill_stretch(first: int) -> float:
@@ -146,4 +146,4 @@ def _fill_limited(cepstra: Floats, analyser: Analyser, signal: NDArray[Any]) -> 
         if least < lowest:
             fill_stretch(first)
     if settings.c0 == "energy":
-        cepstra[..., :1] = analyser.log_energy(analyser.whole("energy", signal))
+        cepstra[..., :1] = analyser.constants.log_energy(analyser.whole("energy", signal))

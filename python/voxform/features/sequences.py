@@ -143,8 +143,8 @@ def select_frames(
     # A click is in every frame that overlaps it.
     lasting = max(round(_CLICK_SECONDS * frames_per_second), -(-framing.length // framing.hop) + 1)
     masks = np.zeros(energies.shape, bool)
-    for mask, energy in zip(masks, energies, strict=True):
-        if energy.any():
+    for mask, energy, samples in zip(masks, energies, signals, strict=True):
+        if energy.any() and samples.min() < samples.max():  # A constant leaves only rounding.
             threshold = ratio * (_lasting_level(energy, lasting) or energy.max())
             mask[:] = energy > threshold
             if loudest_run:
