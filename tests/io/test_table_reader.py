@@ -90,6 +90,15 @@ def test_a_single_column(read):
     assert read("1.5\n2\n").numbers([0]).tolist() == [[1.5], [2]]
 
 
+def test_empty_cells_at_the_ends_of_rows(read):
+    assert read("time,f1,f2\n0.1,,\n0.2,,\n0.3,,\n").names == ["time", "f1", "f2"]
+    assert read("x;y;note\n1,5;2,5;\n1,5;3,5;torn\n1,5;2,5;\n1,5;2,5;\n").names[0] == "x"
+
+
+def test_a_word_like_total_is_data_if_the_row_is_no_sum(read):
+    assert read("word,a,b\none,0,1\ntwo,0,1\nsum,0,5\n").numbers([1, 2]).shape == (3, 2)
+
+
 def test_missing_cells_on_request(read):
     table = read("a,b,c\n1,NA,p\n,2\n")
     np.testing.assert_array_equal(

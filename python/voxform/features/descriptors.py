@@ -78,7 +78,9 @@ def fourier_descriptors(
 
     def magnitudes(polygons: Polygons) -> Float64:
         sizes = np.abs(_coefficients(polygons, harmonics))
-        return np.hstack([sizes[:, :zeroth], sizes[:, zeroth + 2 :]]) / sizes[:, zeroth + 1, None]
+        ratios: Float64 = np.hstack([sizes[:, :zeroth], sizes[:, zeroth + 2 :]])
+        ratios /= sizes[:, zeroth + 1, None]
+        return ratios
 
     def with_phase(polygons: Polygons) -> Float64:
         elongations = np.zeros(len(polygons.sizes), np.complex128)
@@ -201,9 +203,10 @@ def _coefficients(polygons: Polygons, harmonics: Int64) -> Complex128:
 def _turns(angles: Float64, multiples: Int64) -> Complex128:
     """exp(i·angle·multiple), of shape (angles, multiples), by products: they cost less than exp."""
     lowest, highest = multiples.min(), multiples.max()
-    steps = np.exp(1j * angles)[:, None].repeat(highest - lowest + 1, axis=1)
+    steps: Complex128 = np.exp(1j * angles)[:, None].repeat(highest - lowest + 1, axis=1)
     steps[:, 0] = np.exp(1j * lowest * angles)
-    return steps.cumprod(axis=1).take(multiples - lowest, axis=1)
+    np.cumprod(steps, axis=1, out=steps)
+    return steps[:, multiples - lowest]
 
 
 def _standard_turns(coefficients: Complex128, harmonics: Int64) -> Complex128:

@@ -87,7 +87,8 @@ class Polygons:
 
     def swept_areas(self) -> Float64:
         """The area that each edge sweeps about 0. They sum to over 0 if it runs anticlockwise."""
-        return 0.5 * (self.vertices.conj() * self.edges).imag
+        doubled: Float64 = (self.vertices.conj() * self.edges).imag
+        return 0.5 * doubled
 
     def clockwise(self) -> Bools:
         """Which polygons run clockwise."""
@@ -98,7 +99,7 @@ class Polygons:
         return self.total((self.vertices + 0.5 * self.edges) * self.lengths)
 
     def elongations(self) -> Complex128:
-        """The mean of exp(2i·direction) along each boundary: 0 for a square, of size 1 for a line."""
+        """The mean of exp(2i·direction) along each boundary: 0 for a square, size 1 for a line."""
         squares = self.edges * self.edges
         squares *= 1 / np.maximum(self.lengths, 1e-300)
         return self.total(squares)

@@ -32,6 +32,7 @@ class Layout(NamedTuple):
 class _Line(NamedTuple):
     number: int
     cells: list[str]  # Without empty ones at the end.
+    width: int  # With them.
 
     def numerals(self) -> list[bool]:
         return [bool(decimal_marks(cell)) for cell in self.cells[:_SAMPLE_CELLS]]
@@ -79,14 +80,15 @@ def _split(number: int, line: str, delimiter: str) -> _Line:
         cells = [cell.strip() for cell in next(split_cells([line], delimiter))]
     except csv.Error:  # The line is one overlong cell, so this is not its delimiter.
         cells = [line]
+    width = len(cells)
     while cells and not cells[-1]:
         cells.pop()
-    return _Line(number, cells)
+    return _Line(number, cells, width)
 
 
-def _usual_width(sample: list[_Line]) -> tuple[int, int]:
+def _usual_width(widths: Iterable[int]) -> tuple[int, int]:
     """The commonest number of cells above one, and how many lines have it."""
-    counts = Counter(len(line.cells) for line in sample if len(line.cells) > 1)
+    counts = Counter(width for width in widths if width > 1)
     return max(counts.items(), key=lambda item: item[::-1], default=(1, 0))
 
 
@@ -98,8 +100,8 @@ def _score(sample: list[_Line], delimiter: str) -> int:
         if any(cell.endswith((",", ";", "|")) for cell in tail[0].cells):
             return 0
     else:
-        n_split = sum(len(line.cells) > 1 for line in tail)
-    return _usual_width(sample)[1] if 2 * n_split >= len(tail) else 0
+        n_split = sum(line.width > 1 for line in tail)
+    return _usual_width(line.width for line in sample)[1] if 2 * n_split >= len(tail) else 0
 
 
 def _names(header: _Line) -> list[str]:
@@ -109,7 +111,8 @@ def _names(header: _Line) -> list[str]:
 
 
 def _guess_header(sample: list[_Line], delimiter: str) -> Layout:
-    width = _usual_width(sample)[0] if _score(sample, delimiter) else 1
+    has_columns = _score(sample, delimiter) > 0
+    width = _usual_width(len(line.cells) for line in sample)[0] if has_columns else 1
     sample = [line for line in sample if line.cells]
     for position, line in enumerate(sample):
         is_comment = line.cells[0].startswith("#")

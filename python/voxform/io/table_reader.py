@@ -142,8 +142,9 @@ class Table:
         last_cells = (cell.strip(" :") for cell in self._rows[-1].casefold().split(self._separator))
         if len(self) > 2 and not _TOTALS.isdisjoint(last_cells):
             with np.errstate(all="ignore"):
-                if np.isclose(values[:-1].sum(axis=0), values[-1], rtol=1e-3).any():
-                    raise self.error(-1, "it is the total of the rows above; remove it")
+                errors = np.abs(values[:-1].sum(axis=0) / values[-1] - 1)
+            if (errors < 1e-3).any():
+                raise self.error(-1, "it is the total of the rows above; remove it")
         return values
 
     def error(self, row: int, reason: str) -> ValueError:
