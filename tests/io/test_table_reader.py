@@ -85,6 +85,11 @@ def test_arrays_as_numpy_and_pandas_write_them(tmp_path, write):
     np.testing.assert_array_equal(table.numbers(table.numeric_columns()), values)
 
 
+@pytest.mark.parametrize("text", ["1,5 200,25\n3,5 400,5\n", "1.5 ,200.25\n3.5 ,400.5\n"])
+def test_spaces_and_commas_without_a_header(read, text):
+    assert read(text).numbers([0, 1]).tolist() == [[1.5, 200.25], [3.5, 400.5]]
+
+
 def test_a_single_column(read):
     assert read("file\nmy leaf.png\nold leaf.png\n").text("file") == ["my leaf.png", "old leaf.png"]
     assert read("1.5\n2\n").numbers([0]).tolist() == [[1.5], [2]]

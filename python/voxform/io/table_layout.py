@@ -13,7 +13,7 @@ from voxform.io.text_lines import quoted
 if TYPE_CHECKING:
     from _csv import Reader
 
-_DELIMITERS = "\t;|, "  # A tie goes to the earlier: commas and spaces also occur within cells.
+_DELIMITERS = "\t;| ,"  # A tie goes to the earlier: commas also occur within numbers.
 _SAMPLE_LINES = 40
 _SAMPLE_CELLS = 64
 _BLANK = _DELIMITERS + '"\u00a0'
@@ -97,7 +97,7 @@ def _score(sample: list[_Line], delimiter: str) -> int:
     tail = sample[len(sample) // 2 :]
     if delimiter == " ":  # Spaces part numbers, but not words.
         n_split = sum(sum(line.numerals()) > 1 for line in tail)
-        if any(cell.endswith((",", ";", "|")) for cell in tail[0].cells):
+        if any(cell.strip(",;|") != cell for cell in tail[0].cells):
             return 0
     else:
         n_split = sum(line.width > 1 for line in tail)
