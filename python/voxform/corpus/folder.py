@@ -65,15 +65,28 @@ class OutputFolder:
         return ""
 
     def is_finished(self, path: str, name: str) -> bool:
-        """Whether the output is there, as these settings made it from the input as it now is."""
+        """Whether the output is there, as these settings made it from the input as it now is.
+
+        If the input has moved, the record learns its new place.
+        """
         entry = self.record.entries.get(name)
-        return (
-            entry is not None
-            and entry.run == self.record.run
-            and entry.size == _size(self.path(name))
-            and entry.stamp == self._job.stamp(path)
-            and (entry.input == path or not os.path.exists(entry.input))  # It may have moved.
-        )
+        if (
+            entry is None
+            or (entry.run, entry.size) != (self.record.run, _size(self.path(name)))
+            or entry.stamp != self._job.stamp(path)
+            or not self._is_from(entry, path)
+        ):
+            return False
+        if entry.input != path:
+            self.finish(path, name, entry.stamp)
+        return True
+
+    def _is_from(self, entry: Entry, path: str) -> bool:
+        if entry.input == path:
+            return True
+        if os.path.exists(entry.input):
+            return os.path.realpath(entry.input) == os.path.realpath(path)
+        return entry.stamp == self._job.stamp(path)
 
     def refuse_to_replace(self, path: str, name: str) -> None:
         """Raise if the output's place is taken by anything but an earlier result of this input."""
@@ -85,11 +98,7 @@ class OutputFolder:
             problem = "is already there, and is in no record of voxform's"
         elif (command := self.record.commands.get(entry.run, self._job.name)) != self._job.name:
             problem = f"is the output of {command}"
-        elif entry.input != path and (
-            os.path.exists(entry.input) or entry.stamp != self._job.stamp(path)
-        ):
-            if os.path.realpath(entry.input) == os.path.realpath(path):
-                return
+        elif not self._is_from(entry, path):
             problem = f"is the output for {entry.input}"
         elif entry.size not in (None, size):
             problem = "has been changed since it was written"

@@ -56,6 +56,14 @@ class Progress:
         say(f"error: {shorten(path)}: {self.failures[path]}")
         self._advance()
 
+    def reject(self, path: str, error: str) -> None:
+        """Count as a failure a file that was counted as done or skipped."""
+        if self.n_done:
+            self.n_done -= 1
+        else:
+            self.n_skipped -= 1
+        self.fail(path, error)
+
     def write_failures(self, path: str) -> None:
         """Write the table of failures, or if there were none remove an earlier run's."""
         if not self.failures:

@@ -1,0 +1,89 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from parselmouth.praat import call
+from support.corpora import write_textgrid
+
+import voxform as vf
+
+FORMS = ["text", "short text", "chronological text", "binary"]
+ENCODINGS = ["try ASCII, then UTF-16", "try ISO Latin-1, then UTF-16", "UTF-8"]
+TRAPS = ['say "a"\n! twice ""', 'item [2]: "IntervalTier" 7']
+
+
+def save(path, labels, form="text", encoding=ENCODINGS[0]):
+    """Have Praat save three intervals and an unlabelled one, and a tier with a point."""
+    grid = call("Create TextGrid", -0.5, 2, "words tones", "tones")
+    for time in (5e-5, 1, 1.5):
+        call(grid, "Insert boundary", 1, time)
+    for number, label in enumerate(labels, 1):
+        call(grid, "Set interval text", 1, number, label)
+    call(grid, "Insert point", 2, 0.5, "H*")
+    call("Text writing preferences", encoding)
+    call(grid, f"Save as {form} file", str(path))
+    call("Text writing preferences", ENCODINGS[0])
+    return path
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("label", ["a", "é", "ə😀ʃ"])
+def test_each_form_that_praat_saves(tmp_path, form, encoding, label):
+    path = save(tmp_path / "a.TextGrid", [*TRAPS, label], form, encoding)
+    expected = [(-0.5, 5e-5, TRAPS[0]), (5e-5, 1, TRAPS[1]), (1, 1.5, label)]
+    assert vf.load_intervals(path, "words") == expected
+    assert vf.load_intervals(path, 1, keep_empty=True) == [*expected, (1.5, 2, "")]
+    assert vf.load_intervals(path, "tones") == [(0.5, 0.5, "H*")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_as_a_windows_editor_saves_it(tmp_path, encoding):
+    path = save(tmp_path / "a.TextGrid", [*TRAPS, "ə"], "short text", "UTF-8")
+    expected = vf.load_intervals(path, 1)
+    path.write_bytes(path.read_text("utf-8").strip().replace("\n", "\r\n").encode(encoding))
+    assert vf.load_intervals(path, 1) == expected
+
+
+def test_choosing_a_tier(tmp_path):
+    path = save(tmp_path / "a.TextGrid", ["a"])
+    assert vf.load_intervals(path, "Tones") == vf.load_intervals(path, "2")
+    for tier in (None, "phones", 3):
+        with pytest.raises(ValueError, match=r"a\.TextGrid: .*1 'words', 2 'tones'"):
+            vf.load_intervals(path, tier)
+    write_textgrid(path, [(0, 1, " a ")])
+    assert vf.load_intervals(path)[0].label == "a"
+
+
+@pytest.mark.parametrize("form", ["text", "short text", "binary"])
+def test_a_file_cut_anywhere_is_an_error(tmp_path, form):
+    path = save(tmp_path / "a.TextGrid", ["a", "b"], form)
+    content = path.read_bytes().rstrip()
+    for length in range(0, len(content), 3):
+        path.write_bytes(content[:length])
+        with pytest.raises(ValueError, match="not a valid TextGrid"):
+            vf.load_intervals(path, 1)
+
+
+def test_a_file_past_the_limit_is_refused(tmp_path):
+    with (tmp_path / "a.TextGrid").open("wb") as file:
+        file.truncate(257 << 20)
+    with pytest.raises(ValueError, match="past the limit"):
+        vf.load_intervals(tmp_path / "a.TextGrid")
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_damage_gives_intervals_or_a_value_error(tmp_path, form):
+    path = save(tmp_path / "a.TextGrid", [*TRAPS, "ə"], form, "UTF-8")
+    content = path.read_bytes()
+
+    @settings(derandomize=True, deadline=None, max_examples=60)
+    @given(st.integers(0, len(content)), st.integers(0, 4), st.binary(max_size=4))
+    def check(start, length, insert):
+        path.write_bytes(content[:start] + insert + content[start + length :])
+        try:
+            sound = all(one.start <= one.end for one in vf.load_intervals(path, 1))
+        except ValueError as error:
+            sound = str(error).startswith(str(path))
+        assert sound
+
+    check()
