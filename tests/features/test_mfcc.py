@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import librosa
 import numpy as np
@@ -267,6 +268,13 @@ def test_frame_times_are_where_a_click_is_loudest(preset, padding):
     power = vf.power_spectrogram(click, 16000, preset=preset, padding=padding, **plain)
     full = {"paper": 512.0**-2, "librosa": 1, "kaldi": 32768**2}[preset]
     assert_allclose(power[4], full, rtol=1e-12)
+
+
+def test_threads_do_not_share_buffers():
+    signals = [speech_like(40_000, seed) for seed in range(4)] * 25
+    expected = [vf.mfcc(signal, 16000) for signal in signals]
+    with ThreadPoolExecutor(4) as pool:
+        assert_array_equal(list(pool.map(vf.mfcc, signals, [16000] * 100)), expected)
 
 
 def test_scipy_is_not_imported():

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from voxform import _checks
 from voxform._arrays import Float64, Floats
 from voxform._results import Result
+from voxform.features.principal_axes import centred_blocks
 
 Orientation: TypeAlias = Literal["basis", "coefficients"]
 ORIENTATIONS = ("basis", "coefficients")
@@ -67,7 +68,7 @@ class ICABasis(Result):
             if array.shape != expected:
                 raise ValueError(f"{name} must have shape {expected}, got {array.shape}")
             _checks.require_finite(name, array)
-            object.__setattr__(self, name, array.astype(np.float64, order="C"))
+            object.__setattr__(self, name, np.require(array, np.float64, "CAWE"))
         _checks.choice("independent", self.independent, ORIENTATIONS)
         _checks.choice("method", self.method, ("ica", "pca"))
         _checks.choice("converged", self.converged, (False, True))
@@ -78,10 +79,14 @@ class ICABasis(Result):
     def transform(self, features: ArrayLike) -> Floats:
         """Return the codes (..., n_components) of features (..., n_features); float32 stays so."""
         array = _vectors("features", features, self.components.shape[1])
-        centred = array - self.offset.astype(array.dtype)
-        if self.independent == "basis":
-            centred -= np.einsum("...d->...", centred)[..., None] / centred.shape[-1]
-        return centred @ self.unmixing.T.astype(array.dtype)
+        rows, unmixing = array.reshape(-1, array.shape[-1]), self.unmixing.T.astype(array.dtype)
+        codes, done = np.empty((len(rows), unmixing.shape[1]), array.dtype), 0
+        for block in centred_blocks(rows, self.offset.astype(array.dtype)):
+            if self.independent == "basis":
+                block -= np.einsum("rd->r", block)[:, None] / block.shape[1]
+            np.matmul(block, unmixing, out=codes[done : done + len(block)])
+            done += len(block)
+        return codes.reshape(array.shape[:-1] + codes.shape[1:])
 
     def inverse_transform(self, codes: ArrayLike, *, level: ArrayLike = 0.0) -> Floats:
         """Return the features (..., n_features) that codes (..., n_components) stand for.

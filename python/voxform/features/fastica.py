@@ -23,8 +23,8 @@ _LEAST_CURVATURE = 0.01
 _LARGEST_TURN = 0.5  # Radians.
 _MOST_HALVINGS = 8
 _MOST_SIGN_CHANGES = 4
-_PILOT_SAMPLES_PER_SOURCE = 300
-_PILOT_TOLERANCE = 1e-2
+_PILOT_SAMPLES_PER_SOURCE = 500
+_PILOT_TOLERANCE = 0.04
 
 
 def _logcosh(y: Floats) -> Floats:
@@ -70,7 +70,7 @@ def find_rotation(
 ) -> Rotation:
     """Rotate white signals, given as blocks (sources, samples), for at most `limit` iterations."""
     stride = sum(block.shape[1] for block in blocks) // (_PILOT_SAMPLES_PER_SOURCE * len(start))
-    if stride >= 4:  # The first steps only find their way, and a sample of the data shows it.
+    if stride >= 3:  # The first steps only find their way, and a sample of the data shows it.
         pilot = np.concatenate([block[:, ::stride] for block in blocks], axis=1)
         start = _fixed_point([pilot], start, contrast, _PILOT_TOLERANCE, _FIXED_POINT_STEPS).matrix
     rotation = _fixed_point(blocks, start, contrast, tolerance, min(limit, _FIXED_POINT_STEPS))

@@ -76,26 +76,26 @@ def fit_ica(
     max_iterations = _checks.integer("max_iterations", max_iterations, 1, MAX_ITERATIONS)
     seed = _checks.integer("seed", seed, 0, 2**32 - 1)
     matrix = _checks.feature_matrix(features)
-    principal, total = _leading_axes(matrix, n_components, independent)
+    principal = _leading_axes(matrix, n_components, independent)
     axes = principal.axes
     if len(axes) > MAX_SOURCES:
         raise ValueError(f"ICA finds at most {MAX_SOURCES} components; pass a smaller n_components")
 
     if independent == "basis":
-        scales = np.ones((len(axes), 1))
-        white = (axes * np.sqrt(axes.shape[1])).astype(matrix.dtype)
+        scales = np.ones(len(axes))
+        white = np.multiply(axes, np.sqrt(axes.shape[1]), dtype=matrix.dtype)
         blocks = np.array_split(white, min(axes.shape[1], 1 + axes.size // _BLOCK_VALUES), axis=1)
     else:
-        scales = np.sqrt(principal.variances)[:, None]
-        whitening = axes / scales
+        scales = np.sqrt(principal.variances)
+        whitening = axes / scales[:, None]
         blocks = [
             (whitening @ block.T).astype(matrix.dtype, copy=False)
             for block in centred_blocks(matrix, principal.offset)
         ]
     # The start is drawn among the features, so it does not depend on the signs that LAPACK gives
     # to the axes. RandomState, unlike Generator, promises the same numbers in every NumPy.
-    draws = np.random.RandomState(seed).standard_normal(axes.shape)
-    start = fastica.nearest_rotation(draws @ axes.T)
+    draws = np.random.RandomState(seed).standard_normal(sum(axes.shape) - 1)
+    start = fastica.nearest_rotation(np.array([np.correlate(draws, axis) for axis in axes]).T)
     rotation = fastica.find_rotation(blocks, start, nonlinearity, tolerance, max_iterations)
     if not rotation.converged:
         warnings.warn(
@@ -105,10 +105,9 @@ def fit_ica(
             stacklevel=2,
         )
     return _canonical_basis(
-        rotation.matrix @ (axes * scales),
-        rotation.matrix @ (axes / scales),
-        rotation.matrix**2 @ principal.variances / total,
-        offset=principal.offset,
+        principal,
+        rotation.matrix,
+        scales,
         independent=independent,
         method="ica",
         converged=rotation.converged,
@@ -135,55 +134,51 @@ def fit_pca(
     >>> basis.components, basis.transform([9, 12])
     (array([[0.6, 0.8]]), array([10.]))
     """
-    principal, total = _leading_axes(_checks.feature_matrix(features), n_components, independent)
-    scales = np.sqrt(principal.variances)[:, None] if whiten else 1.0
+    principal = _leading_axes(_checks.feature_matrix(features), n_components, independent)
+    scales = np.sqrt(principal.variances) if whiten else np.ones(len(principal.axes))
     return _canonical_basis(
-        principal.axes * scales,
-        principal.axes / scales,
-        principal.variances / total,
-        offset=principal.offset,
-        independent=independent,
-        method="pca",
+principal, np.eye(len(scales)), scales, independent=independent, method="pca"
     )
 
 
 def _leading_axes(
     matrix: Floats, n_components: int | None, independent: str
-) -> tuple[PrincipalAxes, float]:
-    """The axes to keep, and the variance along all of them."""
+) -> PrincipalAxes:
     by_rows = _checks.choice("independent", independent, ORIENTATIONS) == "basis"
     if n_components is not None:
         n_components = _checks.integer("n_components", n_components, 1)
     if len(matrix) == 0:
         raise ValueError("features has no rows to learn from")
     principal = principal_axes(matrix, centre_rows=by_rows)
-    rank, total = len(principal.axes), principal.variances.sum()
+    rank = len(principal.axes)
     if rank == 0:
         cause = "each row is constant" if by_rows else "all rows are the same"
         raise ValueError(f"the centred features have rank 0, since {cause}: nothing can be learnt")
     if n_components is None:
-        enough = 1 + np.searchsorted(principal.variances.cumsum(), _BASIS_VARIANCE * total)
+        enough = 1 + np.searchsorted(principal.variances.cumsum(), _BASIS_VARIANCE * principal.total)
         n_components = int(enough) if by_rows else rank
     if n_components > rank:
         raise ValueError(
             f"n_components must be at most the rank of the centred features ({rank}), "
             f"got {n_components}"
         )
-    axes, variances = principal.axes[:n_components], principal.variances[:n_components]
-    return PrincipalAxes(axes, variances, principal.offset), total
+    kept = slice(n_components)
+    return principal._replace(axes=principal.axes[kept], variances=principal.variances[kept])
 
 
 def _canonical_basis(
-    components: Float64, unmixing: Float64, explained: Float64, **fields: Any
+    principal: PrincipalAxes, rotation: Float64, scales: Float64, **fields: Any
 ) -> ICABasis:
+    """The basis of scaled and rotated axes, with a canonical order and signs."""
+    explained = rotation**2 @ principal.variances / principal.total
     order = np.argsort(-explained, kind="stable")
-    sizes = np.abs(components)
-    # Of entries that tie but for rounding, the first decides.
-    largest = (sizes > 0.999 * sizes.max(axis=1, keepdims=True)).argmax(axis=1)
-    signs = np.sign(np.take_along_axis(components, largest[:, None], axis=1))
-    return ICABasis(
-        components=(components * signs)[order],
-        unmixing=(unmixing * signs)[order],
-        explained=explained[order],
-        **fields,
-    )
+    rotation = rotation[order]
+    components = (rotation * scales) @ principal.axes
+    for component, row in zip(components, rotation, strict=True):
+        sizes = np.abs(component)
+        # Of entries that tie but for rounding, the first decides.
+        if component[(sizes > 0.999 * sizes.max()).argmax()] < 0:
+            component *= -1
+            row *= -1
+    unmixing = (rotation / scales) @ principal.axes
+    return ICABasis(components, unmixing, principal.offset, explained[order], **fields)

@@ -1,7 +1,7 @@
 """The truncated SVD that ICA and PCA start from, and the rank of the data."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,26 +10,27 @@ from voxform._arrays import Float64, Floats
 MAX_RANK = 4096
 
 _BLOCK_VALUES = 1 << 15
+_LEAST_ROWS = 256  # Fewer make products of wide blocks slow.
 _RESOLUTION = 1e-12  # The least share of the top eigenvalue that a float64 Gram matrix resolves.
 _ROUNDING_MARGIN = 4  # Variation within this many units of the input's last place is rounding.
 
 
-@dataclass(frozen=True)
-class PrincipalAxes:
+class PrincipalAxes(NamedTuple):
     """The directions in which centred features vary, most variance first."""
 
     axes: Float64  # (rank, dimensions), orthonormal.
     variances: Float64  # (rank,)
+    total: float  # The variance along all axes, kept or not.
     offset: Float64  # (dimensions,): the columns' means, or zeros if rows were centred instead.
 
 
-def centred_blocks(features: Floats, offset: Float64) -> Iterator[Float64]:
-    """Yield ``features - offset`` in float64, in blocks of rows that stay in the cache."""
+def centred_blocks(features: Floats, offset: Floats) -> Iterator[Floats]:
+    """Yield ``features - offset`` in the offset's type, in blocks of rows that stay in the cache."""
     n_rows, n_columns = features.shape
-    step = min(n_rows, max(_BLOCK_VALUES // n_columns, n_columns))
+    step = max(1, min(n_rows, max(_BLOCK_VALUES // n_columns, _LEAST_ROWS)))
     offsets = np.tile(offset, (step, 1))  # Broadcasting along short rows is several times slower.
     for first in range(0, n_rows, step):
-        block = features[first : first + step].astype(np.float64, order="C")
+        block = features[first : first + step].astype(offset.dtype, order="C")
         block -= offsets[: len(block)]
         yield block
 
@@ -80,7 +81,7 @@ def _from_columns(features: Floats, centre_rows: bool, rounding: float) -> Princ
     root = (vectors[:, kept] * np.sqrt(values[kept])).T * units * (spreads > 0)
     _, deviations, axes = np.linalg.svd(root, full_matrices=False)
     resolved = deviations > _RESOLUTION * deviations[:1]
-    return PrincipalAxes(axes[resolved], deviations[resolved] ** 2, offset)
+    return PrincipalAxes(axes[resolved], deviations[resolved] ** 2, covariance.trace(), offset)
 
 
 def _from_rows(features: Floats, centre_rows: bool, rounding: float) -> PrincipalAxes:
@@ -93,4 +94,4 @@ def _from_rows(features: Floats, centre_rows: bool, rounding: float) -> Principa
     kept = np.flatnonzero(values > max(noise, _RESOLUTION * values[-1]))[::-1]
     axes = (vectors[:, kept] / np.sqrt(values[kept])).T @ centred
     offset = np.zeros(features.shape[1]) if centre_rows else means[0]
-    return PrincipalAxes(axes, values[kept] / len(centred), offset)
+    return PrincipalAxes(axes, values[kept] / len(centred), values.sum() / len(centred), offset)

@@ -169,15 +169,23 @@ _CHECKS: dict[str, Callable[[str, Any], Any]] = {
 _CEPSTRAL = ("n_coefficients", "c0", "orthonormal", "lifter", "deltas", "delta_width", "normalize")
 
 
+def check_overrides(overrides: Mapping[str, object]) -> tuple[tuple[str, Any], ...]:
+    """Return (name, plain value) pairs, with every check made that needs no sample rate."""
+    unknown = [name for name in overrides if name not in _CHECKS]
+    if unknown:
+        raise TypeError(f"there is no setting {unknown[0]!r}; there are {', '.join(_CHECKS)}")
+    for samples, seconds in (("frame_length", "window_length"), ("hop", "time_step")):
+        if samples in overrides and seconds in overrides:
+            raise ValueError(f"give {samples} (samples) or {seconds} (seconds), not both")
+    return tuple((name, _CHECKS[name](name, value)) for name, value in overrides.items())
+
+
 def resolve(sample_rate: float, preset: str, overrides: Mapping[str, object]) -> Settings:
     """Return the preset's settings at this sample rate, with the overrides checked and applied."""
-    unknown = overrides.keys() - _CHECKS
-    if unknown:
-        raise TypeError(f"there is no setting {min(unknown)!r}; there are {', '.join(_CHECKS)}")
     return _resolve(
         _checks.number("sample_rate", sample_rate, 1e-6, 1e12),
         _checks.choice("preset", preset, _PRESETS),
-        tuple((name, _CHECKS[name](name, value)) for name, value in overrides.items()),
+        check_overrides(overrides),
     )
 
 
@@ -196,8 +204,6 @@ def _resolve(sample_rate: float, preset: str, overrides: tuple[tuple[str, Any], 
     values = _PRESETS[preset] | given
 
     def samples(name: str, seconds_name: str, default_seconds: float) -> int:
-        if name in given and seconds_name in given:
-            raise ValueError(f"give {name} (samples) or {seconds_name} (seconds), not both")
         count, seconds = values.pop(name, None), values.pop(seconds_name, default_seconds)
         if count is None or seconds_name in given:
             exact = seconds * sample_rate
