@@ -1,0 +1,233 @@
+#include "formant_paths.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+#include "cheapest_path.hpp"
+
+namespace voxform {
+namespace {
+
+constexpr float lowest_formant = 150;
+constexpr float widest_formant = 1500;
+
+// Costs are for a frame of 10 ms.
+constexpr float wide_cost = 10;
+constexpr float wide_hertz = 600;
+constexpr float skip_cost = 16;
+constexpr float skip_hertz = 400;
+constexpr float missing_cost = 22;
+constexpr float guessed_spacing_cost = 10;
+constexpr float known_spacing_cost = 10;
+constexpr float step_cost = 150;
+constexpr float longest_step = 0.5;
+constexpr float f1_step_share = 0.5;
+constexpr float harmonic_cost = 0;
+constexpr float f1_cost = 10;
+
+constexpr float nearness = 0.04;
+constexpr float nearness_hertz = 10;
+constexpr float sharpness_hertz = 25;
+constexpr float order_slope = 0;
+constexpr float smoothing = 0.3;
+constexpr float smoothing_reach = 0.1;
+
+constexpr std::size_t joint = 3;  // The formants that are tracked together.
+
+struct Peak {
+    float frequency, log_frequency, bandwidth;
+    float taken, skipped;  ///< The cost of calling it a formant, and of passing it over.
+};
+
+/// Each model's peaks by rising frequency. After them come stand-ins for formants that are not
+/// found, with the frequency NaN.
+class Peaks {
+  public:
+    explicit Peaks(const PoleRun& run) : models_(run.models) {
+        const auto per_radian = static_cast<float>(run.sample_rate / (2 * std::numbers::pi));
+        const float log_per_radian = std::log(per_radian);
+        const auto band = static_cast<float>(run.sample_rate / 2);
+        const Peak missing{NAN, std::log(band), NAN, missing_cost, 0};
+        peaks_.reserve(run.poles.size());
+        for (std::size_t first = 0; first < run.poles.size(); first += run.poles_per_model) {
+            for (const LogPole& pole : run.poles.subspan(first, run.poles_per_model)) {
+                const float bandwidth = 2 * per_radian * pole.damping;
+                if (!(bandwidth >= 0 && bandwidth < widest_formant)) continue;
+                const float log_frequency = pole.log_angle + log_per_radian;
+                const float frequency = std::exp(log_frequency), width = bandwidth / skip_hertz;
+                if (!(frequency > lowest_formant && frequency < band - 50)) continue;
+                peaks_.push_back({frequency, log_frequency, bandwidth,
+                                  wide_cost * std::log(1 + bandwidth / wide_hertz),
+                                  skip_cost / (1 + width * width)});
+            }
+            std::ranges::sort(std::span(peaks_).subspan(ends_.back()), {}, &Peak::frequency);
+            do {
+                peaks_.push_back(missing);
+            } while (peaks_.size() < ends_.back() + joint);
+            ends_.push_back(peaks_.size());
+        }
+    }
+
+    [[nodiscard]] std::size_t models() const { return models_; }
+    [[nodiscard]] std::span<const Peak> of(std::size_t frame, std::size_t model) const {
+        const std::size_t index = frame * models_ + model;
+        return std::span(peaks_).subspan(ends_[index], ends_[index + 1] - ends_[index]);
+    }
+
+  private:
+    std::size_t models_;
+    std::vector<Peak> peaks_;
+    std::vector<std::size_t> ends_{0};
+};
+
+template <std::size_t Size>
+struct Choice {
+    float cost;
+    std::array<float, Size> log_frequencies;
+    std::array<const Peak*, Size> peaks;
+};
+
+float squared(float x) { return x * x; }
+
+/// A uniform tube has its nth resonance at n - 1/2 spacings, and F3 strays least from that.
+Shortlist<Choice<joint>, 12> first_formants(const Peaks& peaks, std::size_t frame, float spacing,
+                                            float spacing_cost) {
+    Shortlist<Choice<joint>, 12> choices;
+    const float expected = std::log(2.5F * spacing), highest_first = std::log(spacing);
+    for (std::size_t model = 0; model < peaks.models(); ++model) {
+        const auto p = peaks.of(frame, model);
+        float below = 0;  // The cost of passing over all peaks under the third.
+        for (std::size_t k = 0; k < p.size(); below += p[k++].skipped) {
+            const float third =
+                below + p[k].taken + spacing_cost * squared(p[k].log_frequency - expected);
+            for (std::size_t j = 1; j < k; ++j) {
+                const float second = third + p[j].taken - p[j].skipped;
+                for (std::size_t i = 0; i < j; ++i) {
+                    const float cost =
+                        second + p[i].taken - p[i].skipped +
+                        f1_cost * squared(std::max(p[i].log_frequency - highest_first, 0.0F));
+                    if (!choices.admits(cost)) continue;
+                    choices.offer({cost,
+                                   {f1_step_share * p[i].log_frequency, p[j].log_frequency,
+                                    p[k].log_frequency},
+                                   {&p[i], &p[j], &p[k]}});
+                }
+            }
+        }
+    }
+    return choices;
+}
+
+/// The candidates for the formant after the one at `previous` Hz.
+Shortlist<Choice<1>, 6> next_formant(const Peaks& peaks, std::size_t frame, float previous) {
+    Shortlist<Choice<1>, 6> choices;
+    for (std::size_t model = 0; model < peaks.models(); ++model) {
+        float below = 0;
+        for (const Peak& peak : peaks.of(frame, model)) {
+            if (!std::isnan(peak.frequency) && !(peak.frequency > previous * (1 + nearness)))
+                continue;
+            choices.offer({below + peak.taken, {peak.log_frequency}, {&peak}});
+            below += peak.skipped;
+        }
+    }
+    return choices;
+}
+
+template <std::size_t Size, std::size_t Capacity>
+std::vector<Choice<Size>> smoothest(const std::vector<Shortlist<Choice<Size>, Capacity>>& frames,
+                                    double step) {
+    const auto weight = static_cast<float>(step_cost * 0.01 / step);
+    return cheapest_path(frames, [weight](const Choice<Size>& from, const Choice<Size>& to) {
+        float distance = 0;
+        for (std::size_t k = 0; k < Size; ++k) {
+            distance += std::abs(from.log_frequencies[k] - to.log_frequencies[k]);
+        }
+        return weight * std::min(distance, longest_step);
+    });
+}
+
+struct Estimate {
+    float frequency = NAN, bandwidth = NAN;
+    float support = 0;  ///< From 0 to 1: how well the models agree on a sharp peak.
+};
+
+/// The mean of each model's nearest peak, weighted by its nearness and sharpness.
+Estimate consensus(const Peaks& peaks, std::size_t frame, float guide) {
+    if (std::isnan(guide)) return {};
+    const float per_hertz = 1 / (nearness * guide + nearness_hertz);
+    float total = 0, frequency = 0, bandwidth = 0, support = 0;
+    for (std::size_t model = 0; model < peaks.models(); ++model) {
+        const Peak* nearest = nullptr;
+        float least = 16;
+        for (const Peak& peak : peaks.of(frame, model)) {
+            const float distance = squared((peak.frequency - guide) * per_hertz);
+            if (distance < least) least = distance, nearest = &peak;
+        }
+        if (nearest == nullptr) continue;
+        const float near = std::exp(-least / 2),
+                    weight = near / (sharpness_hertz + nearest->bandwidth) *
+                             (1 + order_slope * (model / (peaks.models() - 0.999F) - 0.5F));
+        total += weight;
+        frequency += weight * nearest->frequency;
+        bandwidth += weight * nearest->bandwidth;
+        support += near * nearest->skipped / skip_cost;
+    }
+    return {frequency / total, bandwidth / total, support / static_cast<float>(peaks.models())};
+}
+
+/// Draws each frequency towards the line between its neighbours, unless the track jumps there.
+double steadied(const std::vector<Estimate>& track, std::size_t t) {
+    const Estimate& here = track[t];
+    if (t == 0 || t + 1 == track.size()) return here.frequency;
+    const float before = track[t - 1].frequency, after = track[t + 1].frequency;
+    const float agreement =
+        1 / (1 + squared((after - before) / (smoothing_reach * here.frequency)));
+    if (std::isnan(agreement)) return here.frequency;
+    const float share = smoothing * agreement * (track[t - 1].support + track[t + 1].support);
+    return here.frequency +
+           share / (share + here.support) * ((before + after) / 2 - here.frequency);
+}
+
+}  // namespace
+
+void follow_formants(const PoleRun& run, std::span<double> frequencies,
+                     std::span<double> bandwidths, std::span<double> confidence) {
+    const std::size_t count = confidence.size(), n_formants = frequencies.size() / count;
+    const Peaks peaks(run);
+    std::vector<Shortlist<Choice<joint>, 12>> triples(count);
+    for (std::size_t t = 0; t < count; ++t) {
+        triples[t] =
+            first_formants(peaks, t, static_cast<float>(run.spacings[t]),
+                           run.spacing_is_known ? known_spacing_cost : guessed_spacing_cost);
+    }
+    const auto first_path = smoothest(triples, run.step);
+    std::vector<Estimate> track(count);
+    std::vector<Shortlist<Choice<1>, 6>> singles(count);
+    std::ranges::fill(confidence, 1);
+    for (std::size_t k = 0; k < n_formants; ++k) {
+        if (k < joint) {
+            for (std::size_t t = 0; t < count; ++t) {
+                track[t] = consensus(peaks, t, first_path[t].peaks[k]->frequency);
+                confidence[t] *= track[t].support;
+            }
+        } else {
+            for (std::size_t t = 0; t < count; ++t)
+                singles[t] = next_formant(peaks, t, track[t].frequency);
+            const auto path = smoothest(singles, run.step);
+            for (std::size_t t = 0; t < count; ++t)
+                track[t] = consensus(peaks, t, path[t].peaks[0]->frequency);
+        }
+        for (std::size_t t = 0; t < count; ++t) {
+            const std::size_t cell = t * n_formants + k;
+            // Two formants that nearly merge must still come out in order.
+            const double least = k == 0 ? 0 : frequencies[cell - 1] + 1;
+            frequencies[cell] = std::max(steadied(track, t), least);
+            bandwidths[cell] = track[t].bandwidth;
+        }
+    }
+}
+
+}  // namespace voxform
