@@ -67,19 +67,26 @@ def test_selection_by_threshold():
 
 
 def test_the_loudest_run_bridges_a_closure_and_drops_a_click():
-    signal = bursts((0.1, 0.102, 1000), (0.6, 0.8, 1), (0.88, 1, 0.3), (1.6, 1.7, 0.5))
+    signal = bursts((0.1, 0.102, 1000), (0.6, 0.8, 1), (0.95, 1, 0.3), (1.6, 1.7, 0.5))
     mask = vf.select_frames(signal, 16000, loudest_run=True)
-    assert_allclose(extent(mask), [0.6, 1], atol=0.015)
+    assert_allclose(extent(mask), [0.52, 1.08], atol=0.015)
     assert np.count_nonzero(np.diff(mask)) == 2
-    unbridged = vf.select_frames(signal, 16000, loudest_run=True, max_gap=0)
+    unbridged = vf.select_frames(signal, 16000, loudest_run=True, max_gap=0, margin=0)
     assert_allclose(extent(unbridged), [0.6, 0.8], atol=0.015)
+
+
+def test_the_loudest_run_clears_noise_above_the_threshold():
+    signal = bursts((0, 2, 0.05), (0.6, 1, 1))
+    assert vf.select_frames(signal, 16000).all()
+    mask = vf.select_frames(signal, 16000, loudest_run=True, margin=0)
+    assert_allclose(extent(mask), [0.6, 1], atol=0.015)
 
 
 @pytest.mark.parametrize("loudest_run", [False, True])
 def test_selection_ignores_scale_offset_and_the_rest_of_the_batch(loudest_run):
     signal = bursts((0.5, 1, 1))
     batch = np.array([signal * 1e-9, signal * 1e9, signal + 5, signal * 0, signal * 0 + 0.1])
-    masks = vf.select_frames(batch, 16000, loudest_run=loudest_run)
+    masks = vf.select_frames(batch, 16000, loudest_run=loudest_run, margin=0)
     assert (masks[:3] == vf.select_frames(signal, 16000)).all()
     assert not masks[3:].any()
 

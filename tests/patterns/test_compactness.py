@@ -34,6 +34,8 @@ def test_coinciding_centroids():
         (np.eye(3), [0, 1], r"labels must have shape \(3,\)"),
         (np.eye(3), [0, 1, np.nan], r"labels\[2\] is missing"),
         ([[0], [np.inf]], [0, 1], r"index \(1, 0\)"),
+        ([[0], [1e200]], [0, 1], "rescale"),
+        ([[0], [1e-200]], [0, 1], "rescale"),
         ([0, 1], [0, 1], "rows, dimensions"),
     ],
 )

@@ -51,7 +51,7 @@ def mel_bands(settings: Settings, group: int) -> list[tuple[slice, slice, Float6
         raise ValueError(
             f"max_frequency must be at most half the sample rate ({nyquist:g} Hz), got {high:g}"
         )
-    if low >= high:
+    if low >= high * (1 - 1e-9):
         raise ValueError(f"min_frequency must be below max_frequency ({high:g} Hz), got {low:g}")
     lowest, highest = _to_mel(np.array([low, high]), settings.filters)
     corners_mel = np.linspace(lowest, highest, settings.n_mels + 2)

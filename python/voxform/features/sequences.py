@@ -12,6 +12,10 @@ from voxform.features.settings import MAX_DELTA_ORDER, Overrides, Preset, delta_
 
 _BLOCK_VALUES = 1 << 15
 _CLICK_SECONDS = 0.05  # A sound must last this long to set the level that others are judged by.
+# A run must rise 10 dB above the background, but need not come within 15 dB of that level.
+_BACKGROUND_QUANTILE = 0.15
+_ABOVE_BACKGROUND = 10.0
+_HIGHEST_THRESHOLD = 10**-1.5
 
 
 def _frame_array(features: ArrayLike) -> Floats:
@@ -100,7 +104,8 @@ def select_frames(
     *,
     threshold_db: float = 30.0,
     loudest_run: bool = False,
-    max_gap: float = 0.1,
+    max_gap: float = 0.25,
+    margin: float = 0.08,
     preset: Preset = "paper",
     axis: int | None = None,
     **settings: Unpack[Overrides],
@@ -116,9 +121,11 @@ def select_frames(
         too short to set that level.
     loudest_run : bool
         Keep one unbroken run, that with the most decibels above the threshold in all: a word,
-        without the clicks and noises around it.
+        without the clicks and noises around it. In noise, the threshold rises to clear it.
     max_gap : float
         The longest pause within a run, in seconds, such as the closure of a stop.
+    margin : float
+        Seconds added at each end of the run, for a word's weak beginning and end.
 
     Returns
     -------
@@ -130,10 +137,11 @@ def select_frames(
     >>> word = np.r_[np.zeros(8000), np.sin(np.arange(4000)), np.zeros(8000)]
     >>> keep = vf.select_frames(word, 16000, loudest_run=True)
     >>> vf.mfcc(word, 16000)[keep].shape
-    (27, 12)
+    (43, 12)
     """
     ratio = 10 ** (-_checks.number("threshold_db", threshold_db, 0, 300, above=True) / 10)
     max_gap = _checks.number("max_gap", max_gap, 0)
+    margin = _checks.number("margin", margin, 0, 1e6)
     analyser, signals, batch = prepare(
         signal, axis, sample_rate, preset, {**settings, "remove_dc": True}
     )
@@ -144,11 +152,15 @@ def select_frames(
     lasting = max(round(_CLICK_SECONDS * frames_per_second), -(-framing.length // framing.hop) + 1)
     masks = np.zeros(energies.shape, bool)
     for mask, energy, samples in zip(masks, energies, signals, strict=True):
-        if energy.any() and samples.min() < samples.max():  # A constant leaves only rounding.
-            threshold = ratio * (_lasting_level(energy, lasting) or energy.max())
-            mask[:] = energy > threshold
-            if loudest_run:
-                _keep_loudest_run(mask, energy / threshold, max_gap * frames_per_second)
+        if not energy.any() or samples.min() == samples.max():  # A constant leaves only rounding.
+            continue
+        energy /= _lasting_level(energy, lasting) or energy.max()
+        if loudest_run:
+            first, last = _loudest_run(energy, ratio, max_gap * frames_per_second)
+            extra = round(margin * frames_per_second)
+            mask[max(0, first - extra) : last + 1 + extra] = True
+        else:
+            mask[:] = energy >= ratio
     return masks.reshape(batch + masks.shape[1:])
 
 
@@ -162,9 +174,12 @@ def _lasting_level(energy: Floats, n_frames: int) -> float:
     return float(energy.max())
 
 
-def _keep_loudest_run(mask: Bools, excess: Floats, max_gap_frames: float) -> None:
-    loud = np.flatnonzero(mask)
+def _loudest_run(energy: Floats, threshold: float, max_gap_frames: float) -> tuple[int, int]:
+    """The first and last frame of the run, given energies relative to the lasting level."""
+    rank = int(_BACKGROUND_QUANTILE * len(energy))
+    clear_of_noise = _ABOVE_BACKGROUND * np.partition(energy, rank)[rank]
+    threshold = max(threshold, min(clear_of_noise, _HIGHEST_THRESHOLD))
+    loud = np.flatnonzero(energy >= threshold)
     runs = np.cumsum(np.diff(loud, prepend=loud[0]) - 1 > max_gap_frames + 1e-9)
-    best = loud[runs == np.bincount(runs, np.log(excess[loud])).argmax()]
-    mask[:] = False
-    mask[best[0] : best[-1] + 1] = True
+    best = loud[runs == np.bincount(runs, np.log(energy[loud] / threshold)).argmax()]
+    return int(best[0]), int(best[-1])

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any, Literal, TypeAlias, TypedDict
 
+import numpy as np
+
 from voxform import _checks
 from voxform.features.framing import Framing, Padding
 
@@ -131,12 +133,15 @@ def _one_of(*options: object) -> Callable[[str, Any], Any]:
     return partial(_checks.choice, options=options)
 
 
+def _flag(name: str, value: Any) -> bool:
+    return _checks.choice(name, bool(value) if isinstance(value, np.bool_) else value, (False, True))
+
+
 def _positive_or_none(name: str, value: Any) -> float | None:
     return None if value is None else _checks.number(name, value, 0, above=True)
 
 
 _seconds = partial(_checks.number, low=0, high=1e6, above=True)
-_flag = _one_of(False, True)
 _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "window_length": _seconds,
     "time_step": _seconds,

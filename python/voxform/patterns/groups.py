@@ -11,12 +11,17 @@ from voxform.patterns.labels import encode_labels
 
 MAX_CLASSES = 4096
 
+_LARGEST = 1e140
+
 
 class Groups:
     """Checked features (rows, dimensions) of two or more classes."""
 
     def __init__(self, features: ArrayLike, labels: ArrayLike) -> None:
         self._features = _checks.feature_matrix(features)
+        peak = max(float(self._features.max(initial=0)), -float(self._features.min(initial=0)))
+        if peak > _LARGEST or 0 < peak < 1 / _LARGEST:
+            raise ValueError(f"features of size {peak:.3g} cannot be squared; rescale them")
         self.dimension = self._features.shape[1]
         self.classes, codes = encode_labels(labels, len(self._features))
         if not 2 <= len(self.classes) <= MAX_CLASSES:
