@@ -31,7 +31,7 @@ class Analyser:
         self._block_tiles = max(1, _BLOCK_BYTES // (TILE * row_bytes))
         headroom = 4 * settings.n_fft * max(1, settings.input_scale)
         self._largest_sample = math.sqrt(np.finfo(dtype).max) / headroom
-        self._idle: dict[tuple[int, int], Workspace] = {}  # The latest, which a stream reuses.
+        self._idle: dict[tuple[int, int], Workspace] = {}
 
     def width(self, stage: Stage) -> int:
         """The columns of a stage. Settings that it cannot work with are refused here."""
@@ -86,17 +86,20 @@ class Analyser:
         for row in range(0, n_signals, most_signals):
             some = signals[row : row + most_signals]
             shape = len(some), n_rows
-            workspace = self._idle.pop(shape, None)
-            if workspace is None:
-                self._idle = {}
-                workspace = Workspace(self.constants, *shape)
+            workspace = self._idle.pop(shape, None) or self._new_workspace(shape)
             compute: Callable[[Floats, slice], Floats] = getattr(workspace, stage)
             for top in range(origin, stop, n_rows):
                 low, high = max(top, first), min(top + n_rows, stop)
                 frames = self.settings.framing.view(some, range(low, high), offset, self.dtype)
                 values = compute(frames, slice(low - top, high - top))
                 out[row : row + most_signals, low - first : high - first] = values
-            self._idle = {shape: workspace}
+            self._idle[shape] = workspace
+
+    def _new_workspace(self, shape: tuple[int, int]) -> Workspace:
+        """Drop the idle ones first, but for the small ones that a stream alternates between."""
+        small = TILE * self._block_tiles // 16
+        self._idle = {key: idle for key, idle in self._idle.copy().items() if math.prod(key) <= small}
+        return Workspace(self.constants, *shape)
 
     def cosine_transform(self, log_mel: Floats) -> Floats:
         """Equation 3 from the logarithms (..., n_mels), a frame at a time for repeatable bits."""
