@@ -98,3 +98,19 @@ def test_a_csv_and_its_origin_change_together():
         assert "a.csv: File too large" in process.stderr.read()
     assert Path("a.csv").read_bytes() == before
     assert json.loads(Path("a.csv.voxform.json").read_text())["settings"]["preset"] == "paper"
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_worker_processes_end_with_their_command(stop):
+    for number in range(60):
+        Path(f"in/copy{number}").symlink_to("speaker0")
+    arguments = ["mfcc", "in", "--format", "csv", "-o"]
+    options = {"preexec_fn": hear_ctrl_c, "start_new_session": True}
+    with start(*COMMAND, *arguments, "out", "-j", "2", **options) as process:
+        wait_for(lambda: any(Path("out").glob("*/[0-9]*.csv")), process)
+        (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
+        errors = process.communicate(timeout=60)[1]  # Every process must have closed the pipe.
+    assert "Traceback" not in errors
+    assert voxform(*arguments, "out", "-j", "1").status == 0
+    voxform(*arguments, "serial", "-j", "1")
+    assert outputs("out") == outputs("serial")

@@ -32,7 +32,7 @@ def add_input_arguments(parser: argparse.ArgumentParser, what: str) -> None:
     group = parser.add_argument_group("many files")
     group.add_argument("--list", metavar="FILE", help="more inputs, one to a line (- for stdin)")
     group.add_argument(
-        "-j", "--workers", type=int, metavar="N", help="threads (default: one for each core)"
+        "-j", "--workers", type=int, metavar="N", help="(default: one for each core)"
     )
     group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     group.add_argument("-q", "--quiet", action="store_true", help="no progress bar or summary")
@@ -116,6 +116,7 @@ class Batch:
                 workers=workers,
                 force=force,
                 one_file=self.one_file,
+                may_start_processes=True,
             )
 
     def write(self, job: Job, observe: Observer = lambda block: None) -> None:

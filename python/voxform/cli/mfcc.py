@@ -10,7 +10,7 @@ from voxform.cli._audio import AudioJob, add_audio_arguments, finite_blocks
 from voxform.cli._batch import add_input_arguments, add_output_arguments, given, run_job
 from voxform.corpus.job import Tally
 from voxform.features.chunks import log_mel_of_blocks, mfcc_of_blocks
-from voxform.features.settings import refuse_cepstral, resolve
+from voxform.features.settings import check_overrides, refuse_cepstral
 from voxform.features.spectra import frame_times
 from voxform.io.audio import Channel
 from voxform.io.table_writer import Table
@@ -21,7 +21,6 @@ EXAMPLES = """\
   voxform mfcc corpus/ -o fbank/ --log-mel --n-mels 40 --set max_frequency=4000"""
 
 _NAMED = ("window_length", "time_step", "n_mels", "n_coefficients", "c0", "deltas", "normalize")
-_USUAL_RATE = 16000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -79,11 +78,7 @@ class MfccJob(AudioJob):
         overrides = {name: value for name, value in analysis.items() if name != "preset"}
         if log_mel:
             refuse_cepstral(overrides)
-        try:
-            resolve(sample_rate or _USUAL_RATE, analysis["preset"], overrides)
-        except ValueError as error:
-            if sample_rate or not ("n_fft must cover" in str(error) or " Hz" in str(error)):
-                raise
+        check_overrides(overrides)  # A bad setting fails once.
 
     def tables(self, path: str, tally: Tally) -> Iterator[Table]:
         """Give one block, since `normalize` and `top_db` need every frame."""

@@ -25,8 +25,8 @@ EXAMPLES = """\
   voxform shapes cells.png --all --min-area 50
   voxform shapes outlines.csv --y-axis down -o descriptors.csv"""
 
-_DESCRIBING = ("n_points", "kind", "rotation_invariant")
-_TRACING = ("threshold", "foreground", "min_area")
+_DESCRIBING = ("n_points", "kind", "rotation_invariant", "balanced")
+_TRACING = ("threshold", "foreground", "min_area", "frame")
 _READING = ("y_axis", "id_column", "decimal", "encoding")
 _TRIANGLE = [(0, 0), (1, 0), (0, 1)]
 
@@ -47,11 +47,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=None,
         help="make the complex kind ignore rotation",
     )
+    add(
+        "--unbalanced",
+        action="store_const",
+        const=False,
+        dest="balanced",
+        help="give the complex kind as the outline's own harmonics",
+    )
     add = parser.add_argument_group("images").add_argument
     add("--all", action="store_true", help="every object, numbered from the largest")
     add("--min-area", type=float, metavar="PIXELS", help="with --all, drop smaller objects")
     add("--threshold", type=float, metavar="GREY", help="the level of the outline (automatic)")
     add("--foreground", choices=("dark", "light"), help="which the objects are (automatic)")
+    add("--frame", type=int, metavar="N", help="the page of a stack or an animation (0)")
     add = parser.add_argument_group("tables and TPS files").add_argument
     add("--y-axis", choices=("up", "down"), help="which way y runs in the file (up)")
     add("--id-column", metavar="NAME", help="the column that names the outline (automatic)")

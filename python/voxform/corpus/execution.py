@@ -1,15 +1,15 @@
 """Handing shards of files to an executor, a few at a time."""
 
-import os
 import queue
 import threading
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import suppress
 
 from voxform._errors import describe
+from voxform.corpus.job import file_size
 from voxform.corpus.work import Receipt, Task, Work
 
+_MANY_FILES = 200
 _SHARD_FILES = 64
 _SHARD_BYTES = 2 << 20
 _SHARDS_PER_WORKER = 4
@@ -22,8 +22,7 @@ def shards(tasks: Iterable[Task], n_tasks: int, workers: int) -> Iterator[list[T
     size = 0
     for task in tasks:
         shard.append(task)
-        with suppress(OSError):
-            size += os.path.getsize(task.path)
+        size += file_size(task.path)
         fair_share = n_tasks / (_SHARDS_PER_WORKER * workers)
         if len(shard) >= min(_SHARD_FILES, fair_share) or size >= _SHARD_BYTES:
             yield shard
@@ -33,16 +32,35 @@ def shards(tasks: Iterable[Task], n_tasks: int, workers: int) -> Iterator[list[T
         yield shard
 
 
+def are_many_and_short(paths: Sequence[str]) -> bool:
+    """Whether Python's own work on each file will outweigh the start of worker processes."""
+    sample = paths[:: 1 + len(paths) // _MANY_FILES * 10]
+    return len(paths) >= _MANY_FILES and sum(map(file_size, sample)) < len(sample) * _SHARD_BYTES
+
+
 def execute(
-    work: Work, waiting: Iterator[list[Task]], executor: Executor | None, workers: int
+    work: Work,
+    waiting: Iterator[list[Task]],
+    executor: Executor | None,
+    workers: int,
+    *,
+    processes: bool,
 ) -> Generator[Receipt]:
-    """Yield a receipt for each task: in order if it holds the result, and otherwise when ready."""
+    """Yield a receipt for each task: in order if it holds the result, and otherwise when ready.
+
+    Without an executor, the workers are threads, or `processes`.
+    """
     if executor is None and workers == 1:
         for shard in waiting:
             yield from work.receipts(shard)
         return
 
-    pool = executor or ThreadPoolExecutor(workers)
+    if executor is None and processes:
+        from voxform.corpus.processes import process_pool
+
+        pool: Executor = process_pool(workers)
+    else:
+        pool = executor or ThreadPoolExecutor(workers)
     window = max(2 * workers, _LEAST_REMOTE_WINDOW if executor else 0)
     stop = threading.Event()
     news: queue.SimpleQueue[Receipt | Future[list[Receipt]]] = queue.SimpleQueue()
@@ -57,7 +75,7 @@ def execute(
         while True:
             for shard in waiting:
                 in_order = shard[0].output is None
-                if executor:
+                if executor or processes:
                     future = pool.submit(work.all_receipts, shard)
                 elif in_order:
                     future = pool.submit(work.all_receipts, shard, stop)

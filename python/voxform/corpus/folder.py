@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from voxform._atomic import remove_partials
 from voxform.corpus.inputs import FAILURES_NAME, Inputs
-from voxform.corpus.job import Job, file_state
+from voxform.corpus.job import Job, file_size
 from voxform.corpus.record import Entry, Record
 
 
@@ -72,7 +72,7 @@ class OutputFolder:
         entry = self.record.entries.get(name)
         if (
             entry is None
-            or (entry.run, entry.size) != (self.record.run, _size(self.path(name)))
+            or (entry.run, entry.size) != (self.record.run, file_size(self.path(name)))
             or entry.stamp != self._job.stamp(path)
             or not self._is_from(entry, path)
         ):
@@ -90,8 +90,8 @@ class OutputFolder:
 
     def refuse_to_replace(self, path: str, name: str) -> None:
         """Raise if the output's place is taken by anything but an earlier result of this input."""
-        size = _size(self.path(name))
-        if size <= 0:
+        size = file_size(self.path(name))
+        if size == 0:  # As after a power cut. There is nothing to lose.
             return
         entry = self.record.entries.get(name)
         if entry is None:
@@ -125,12 +125,8 @@ class OutputFolder:
 
     def finish(self, path: str, name: str, stamp: str) -> None:
         """Enter an output that is now in place."""
-        self.record.append([(name, Entry(path, self.record.run, stamp, _size(self.path(name))))])
+        self.record.append([(name, Entry(path, self.record.run, stamp, file_size(self.path(name))))])
 
 
 def _stem(name: str) -> str:
     return os.path.splitext(name)[0]
-
-
-def _size(path: str) -> int:
-    return (*file_state(path), -1)[0]

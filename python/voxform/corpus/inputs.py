@@ -55,16 +55,17 @@ class Inputs:
             identity = _identity(folder)
             if identity in ancestors:
                 return
-            names = sorted(os.listdir(folder))
+            with os.scandir(folder) as listing:  # Its entries know their kind without a look.
+                plain = {entry.name: entry.is_file(follow_symlinks=False) for entry in listing}
         except OSError as error:
             self.unreadable[folder] = describe(error)
             return
-        for name in names:
+        for name in sorted(plain):
             path = os.path.join(folder, name)
             if name.startswith(".") or name.endswith(FAILURES_NAME):
                 continue
             # A broken link is taken, to be reported. A pipe is not: it would never open.
-            if os.path.isfile(path) or not os.path.exists(path):
+            if plain[name] or os.path.isfile(path) or not os.path.exists(path):
                 if self._job.accepts(path):
                     yield path
             elif os.path.isdir(path):

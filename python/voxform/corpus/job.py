@@ -71,6 +71,11 @@ def file_state(path: str) -> tuple[int, ...]:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+def file_size(path: str) -> int:
+    """A file's size, or -1 if it cannot be found."""
+    return (*file_state(path), -1)[0]
+
+
 def digest(*values: object) -> str:
     """A short hash of JSON values."""
     return hashlib.blake2b(json.dumps(values, sort_keys=True).encode(), digest_size=8).hexdigest()

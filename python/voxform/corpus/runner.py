@@ -17,7 +17,7 @@ from voxform._atomic import atomic_output, is_stream, remove_partials
 from voxform._errors import describe
 from voxform._workers import worker_count
 from voxform.corpus.destination import Destination
-from voxform.corpus.execution import execute, shards
+from voxform.corpus.execution import are_many_and_short, execute, shards
 from voxform.corpus.folder import OutputFolder
 from voxform.corpus.inputs import FAILURES_NAME, Inputs
 from voxform.corpus.job import Job, Tally, digest, file_state
@@ -52,10 +52,11 @@ class Runner:
         workers: int | None = None,
         force: bool = False,
         one_file: bool = False,
+        may_start_processes: bool = False,
     ) -> None:
         self._job, self._named = job, named
         self._executor, self._workers, self._force = executor, worker_count(workers), force
-        self._one_file = one_file
+        self._one_file, self._may_start_processes = one_file, may_start_processes
         self._progress = progress
 
     def write(self, destination: Destination, observe: Observer = lambda block: None) -> None:
@@ -80,7 +81,8 @@ class Runner:
         tasks = (Task(n, path, inputs.name(path), None) for n, path in enumerate(inputs.paths))
         if self._one_file and self._executor is None:
             return self._streamed(work, next(tasks))
-        receipts = self._successes(work, inputs, shards(tasks, len(inputs.paths), self._workers))
+        waiting = shards(tasks, len(inputs.paths), self._workers)
+        receipts = self._successes(work, inputs, inputs.paths, waiting)
         return self._joint((receipt.task.path, receipt.blocks or []) for receipt in receipts)
 
     def _find(self, is_output: Callable[[str], bool] = lambda path: False) -> Inputs:
@@ -101,10 +103,12 @@ class Runner:
         self._progress.succeed(tally)
 
     def _successes(
-        self, work: Work, inputs: Inputs, waiting: Iterator[list[Task]]
+        self, work: Work, inputs: Inputs, paths: list[str], waiting: Iterator[list[Task]]
     ) -> Iterator[Receipt]:
-        workers = 1 if len(inputs.paths) == 1 else self._workers
-        with self._progress, closing(execute(work, waiting, self._executor, workers)) as receipts:
+        workers = max(1, min(self._workers, len(paths)))
+        processes = self._may_start_processes and are_many_and_short(paths)
+        receipts = execute(work, waiting, self._executor, workers, processes=processes)
+        with self._progress, closing(receipts):
             for receipt in receipts:
                 path = receipt.task.path
                 if receipt.error is None:
@@ -140,9 +144,10 @@ class Runner:
                 self._progress.n_skipped += 1
                 continue
             try:
-                inputs.refuse_as_output(folder.path(name))
-                if guard:
-                    folder.refuse_to_replace(path, name)
+                if os.path.exists(folder.path(name)):
+                    inputs.refuse_as_output(folder.path(name))
+                    if guard:
+                        folder.refuse_to_replace(path, name)
                 pending.append(number)
             except ValueError as error:
                 self._progress.fail(path, describe(error))
@@ -155,7 +160,7 @@ class Runner:
                 folder.begin((task.path, names[task.number]) for task in shard)
                 yield shard
 
-        for receipt in self._successes(work, inputs, waiting()):
+        for receipt in self._successes(work, inputs, [inputs.paths[n] for n in pending], waiting()):
             folder.finish(receipt.task.path, names[receipt.task.number], receipt.stamp)
             made[receipt.task.number] = True
         return [name if is_made else "" for name, is_made in zip(names, made, strict=True)]

@@ -166,13 +166,16 @@ class AudioFile:
         )
 
     def _decode(self, frames: int) -> Floats:
+        # NumPy scales plain 16-bit samples to the same floats as libsndfile, several times sooner.
+        is_int16 = self._file.subtype == "PCM_16" and self._file.format != "FLAC"
         try:
-            block: Floats = self._file.read(frames, self._dtype.name, always_2d=True)
+            stored = self._file.read(frames, "int16" if is_int16 else self._dtype.name, True)
         except soundfile.LibsndfileError as error:
             raise ValueError(
                 f"{self._name}: the audio is damaged or cut short ({_reason(error)}); "
                 "restore the file from a copy"
             ) from None
+        block: Floats = stored * self._dtype.type(2**-15) if is_int16 else stored
         return block
 
     def _select(self, block: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The formats of outputs. Each writer takes a table in blocks, and a record of its origin."""
 
+import io
 import json
 import math
 import tempfile
@@ -58,15 +59,18 @@ def _write_csv(file: BinaryIO, blocks: Iterable[Table], origin: Origin) -> None:
 def _write_npz(file: BinaryIO, blocks: Iterable[Table], origin: Origin) -> None:
     rest = iter(blocks)
     first, second = next(rest), next(rest, None)
-    with zipfile.ZipFile(file, "w") as archive:
-        whole = {ORIGIN_KEY: np.array(json.dumps(origin))}
-        if second is None:
-            whole = plain_columns(first) | whole
-        else:
+    arrays = plain_columns(first) if second is None else {}
+    arrays[ORIGIN_KEY] = np.array(json.dumps(origin))
+    # zipfile seeks back over each member, which costs more than writing a small one.
+    is_small = second is None and sum(a.nbytes for a in arrays.values()) < _BYTES_AT_ONCE
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer if is_small else file, "w") as archive:
+        if second is not None:
             _store_long_columns(archive, _joined(chain([first, second], rest)))
-        for name, array in whole.items():
+        for name, array in arrays.items():
             with _member(archive, name) as member:
                 npy.write_array(member, array)
+    file.write(buffer.getvalue())
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> Any:

@@ -1,0 +1,136 @@
+import io
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image, ImageDraw
+from support.corpora import outputs, voxform, write_clip, write_corpus
+
+import voxform as vf
+from voxform.cli.ica import sample_rows
+
+FIT = ("ica", "fit", "--independent", "coefficients", "-o", "basis.npz")
+
+
+def table_of(*arguments):
+    status, out, err = voxform(*arguments)
+    assert status == 0, err
+    return pd.read_csv(io.StringIO(out))
+
+
+def draw(path, width):
+    Path(path).parent.mkdir(exist_ok=True)
+    picture = Image.new("L", (90, 60))
+    ImageDraw.Draw(picture).polygon([(5, 5), (width, 10), (30, 50)], fill=255)
+    ImageDraw.Draw(picture).rectangle((75, 45, 85, 55), fill=255)
+    picture.save(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("options", "settings"),
+    [
+        ("", {}),
+        ("--preset librosa --deltas 1", {"preset": "librosa", "deltas": 1}),
+        ("--set window=hann --set remove-dc=True", {"window": "hann", "remove_dc": True}),
+    ],
+)
+def test_mfcc_of_a_long_file_equals_the_library(options, settings):
+    signal, sample_rate = vf.load_audio(write_clip("a.wav", 20))
+    assert voxform("mfcc", "a.wav", "-o", "a.npz", *options.split()).status == 0
+    expected = vf.mfcc(signal, sample_rate, **settings)
+    np.testing.assert_allclose(np.load("a.npz")["mfcc"], expected, atol=1e-3)
+
+
+def test_shapes_of_images_and_tables():
+    square = [(0, 0), (1, 0), (1, 1), (0, 1)]
+    draw("in/a.PNG", 60)
+    Path("in/b.csv").write_text("ID;X;Y\n" + "".join(f"sq;{x};{y}\n" for x, y in square))
+    Path("in/labels.csv").write_text("file,class\na.PNG,1\n")
+    table = table_of("shapes", "in", "--n-points", "16")
+    assert table[["file", "id"]].to_numpy().tolist() == [["a.PNG", "1"], ["b.csv", "sq"]]
+    expected = vf.fourier_descriptors([vf.load_contour("in/a.PNG"), square], 16)
+    np.testing.assert_allclose(table.filter(like="descriptors"), expected, atol=1e-12)
+    assert table_of("shapes", "in/a.PNG", "--all").id.tolist() == [1, 2]
+    assert "passed over 1 table" in voxform("shapes", "in").err
+    assert voxform("shapes", "in", "in/labels.csv").status == 1
+    assert voxform("shapes", "in/a.PNG", "--all", "--min-area", "1e6").status == 1
+
+
+def test_ica_on_recordings_repeats_its_features():
+    paths = [*write_corpus("in", 4), write_clip("in/wide.wav", sample_rate=32000)]
+    Path("in/labels.csv").write_text("file,digit\na,1\n")
+    assert "log-mel at 16000 Hz" in voxform(*FIT, "in", "-n", "3").err
+    log_mel = vf.mel_spectrogram(*vf.load_audio(paths[-1], 16000), log=True)
+    codes = table_of("ica", "apply", "basis.npz", paths[-1]).filter(like="codes")
+    np.testing.assert_allclose(codes, vf.ICABasis.load("basis.npz").transform(log_mel), atol=1e-3)
+    narrow = write_clip("narrow.wav", sample_rate=8000)
+    assert "--sample-rate 8000" in voxform("ica", "apply", "basis.npz", narrow).err
+    assert "learnt from log-mel" in voxform("ica", "apply", "basis.npz", draw("a.png", 50)).err
+
+
+@pytest.mark.parametrize("format", ["npz", "csv", "parquet"])
+def test_ica_on_our_own_outputs(format):
+    paths = sorted(write_corpus("in", 4))
+    voxform("mfcc", "in", "-o", "features", "--format", format)
+    for _ in range(2):  # The second time, a basis lies among the features.
+        assert voxform(*FIT, "features", "--pca", "-n", "2", "-o", "features/b.npz").status == 0
+    features = np.concatenate([vf.mfcc(*vf.load_audio(path)) for path in paths])
+    table = table_of("ica", "apply", "features/b.npz", "features")
+    assert table.columns.tolist() == ["file", "time", "codes_0", "codes_1"]
+    expected = vf.fit_pca(features, 2).transform(features)
+    np.testing.assert_allclose(table.filter(like="codes"), expected, atol=0.01)
+
+
+def test_ica_on_shapes_and_a_new_basis_redoes_the_codes():
+    for width in range(40, 70, 4):
+        draw(f"in/{width}.png", width)
+    for n_components in (2, 3):
+        voxform(*FIT, "in", "-n", n_components)
+        assert "8 files done" in voxform("ica", "apply", "basis.npz", "in", "-o", "all.csv").err
+        assert pd.read_csv("all.csv").shape == (8, 2 + n_components)
+
+
+def test_ica_matches_a_spreadsheets_columns_by_name():
+    sources = np.random.default_rng(0).laplace(size=(3000, 2))
+    mixed = pd.DataFrame(sources @ [[3, 1], [1, 2]], columns=["left", "right"]).assign(id="007")
+    mixed.to_csv("a.csv")
+    swapped = mixed[["id", "right", "left"]].rename(columns=str.upper)
+    swapped.to_csv("b.csv", index=False, sep=";", decimal=",", encoding="utf-8-sig")
+    voxform(*FIT, "a.csv")
+    out = voxform("ica", "apply", "basis.npz", "b.csv").out
+    assert out.startswith("ID,codes_0,codes_1\n007,")
+    codes = pd.read_csv(io.StringIO(out)).filter(like="codes")
+    assert np.abs(np.corrcoef(codes.T, sources.T)[:2, 2:]).max(axis=1).min() > 0.99
+    mixed.rename(columns={"left": "other"}).to_csv("c.csv")
+    assert "must be left, right" in voxform("ica", "apply", "basis.npz", "c.csv").err
+
+
+def test_a_basis_made_in_python_applies_by_position():
+    features = np.random.default_rng(0).laplace(size=(50, 3))
+    basis = vf.fit_pca(features)
+    basis.save("basis.npz")
+    np.save("a.npy", features)
+    np.testing.assert_allclose(table_of("ica", "apply", "basis.npz", "a.npy"), basis.transform(features))
+    err = voxform("ica", "apply", "basis.npz", "a.npy", "-o", "basis.npz").err
+    assert "one of the inputs" in err
+
+
+def test_the_fit_is_seeded_whatever_the_workers():
+    write_corpus("in", 12)[3].write_text("broken")
+    for name, extra in [("a", "-j 1"), ("b", "-j 3"), ("c", "--seed 1")]:
+        status, _, err = voxform(*FIT, "in", "--max-rows", "90", "--pca", "-o", f"out/{name}", *extra.split())
+        assert status == 1
+        assert "from 90 of" in err
+    a, b, c = (vf.ICABasis.load(f"out/{name}").offset for name in "abc")
+    assert np.array_equal(a, b)
+    assert not np.array_equal(a, c)
+    assert "a.voxform-failures.csv" in outputs("out")
+
+
+def test_the_sample_is_uniform():
+    matrices = np.split(np.arange(100_000.0)[:, None], [0, 10, 60_000, *range(60_100, 100_000, 100)])
+    sample, n_rows = sample_rows(matrices, 5000, seed=0)
+    assert (n_rows, len(np.unique(sample))) == (100_000, 5000)
+    np.testing.assert_allclose(np.histogram(sample, 5, (0, 100_000))[0], 1000, rtol=0.1)

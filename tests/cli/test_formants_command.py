@@ -1,0 +1,74 @@
+import io
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import parselmouth
+import pytest
+from PIL import Image
+from support.corpora import RESONANCES, voxform, write_clip, write_textgrid
+
+import voxform as vf
+
+
+def test_tracks_as_csv_and_for_praat():
+    expected = vf.formants(*vf.load_audio(write_clip("a.wav")), ceiling=5000)
+    table = pd.read_csv(io.StringIO(voxform("formants", "a.wav", "--ceiling", "5000").out))
+    np.testing.assert_allclose(table.loc[:, "F1":"F5"], expected.frequencies)
+    np.testing.assert_array_equal(table.voiced, expected.voiced)
+    voxform("formants", "a.wav", "--ceiling", "5000", "-o", "a.Formant")
+    formant = parselmouth.read("a.Formant")
+    np.testing.assert_allclose([*formant.xs(), formant.xmax], [*expected.times, 0.4])
+    second = [formant.get_value_at_time(2, time) for time in expected.times[5:-5]]
+    np.testing.assert_allclose(second, expected.frequencies[5:-5, 1])
+
+
+@pytest.mark.parametrize("at", ["20,50", "20%, 50%", "0.2,0.5"])
+def test_a_row_for_each_labelled_interval(at):
+    write_clip("a.wav")
+    write_textgrid("grid.txt", [(0, 0.1, ""), (0.1, 0.2, "@U"), (0.2, 0.3, "=a")])
+    out = voxform("formants", "a.wav", "--textgrid", "grid.txt", "--at", at).out
+    table = pd.read_csv(io.StringIO(out))
+    assert table.loc[:, "file":"duration"].to_numpy().tolist() == [
+        ["a.wav", "@U", 0.1, 0.2, 0.1],
+        ["a.wav", "'=a", 0.2, 0.3, 0.1],
+    ]
+    np.testing.assert_allclose(table.loc[:, "F1_20":"F3_20"], [RESONANCES[:3]] * 2, rtol=0.05)
+    np.testing.assert_allclose(table.pitch_50, 125, rtol=0.02)
+
+
+@pytest.mark.parametrize("grids", ["in", "aligned"])
+def test_each_recording_is_paired_with_its_textgrid(grids):
+    for name in ("x/a", "y/a", "y/none", "y/short", "y/unlabelled"):
+        write_clip(f"in/{name}.wav")
+    write_textgrid(f"{grids}/x/a.TextGrid", [(0.1, 0.2, "AA1"), (0.2, 0.3, "T")])
+    write_textgrid(f"{grids}/y/a.textgrid", [(0.1, 0.2, "IY1")])
+    write_textgrid(f"{grids}/y/short.TextGrid", [(0.1, 5, "IY1")])
+    write_textgrid(f"{grids}/y/unlabelled.TextGrid", [(0, 0.4, "")])
+    arguments = ["formants", "in", "--tier", "phones", "--labels", "..1", "-o", "all.csv"]
+    arguments += [] if grids == "in" else ["--textgrid", grids]
+    status, _, err = voxform(*arguments)
+    assert status == 1
+    assert "none.TextGrid, is missing" in err
+    assert "labels up to 5.000 s" in err
+    assert pd.read_csv("all.csv").label.tolist() == ["AA1", "IY1"]
+    write_textgrid(f"{grids}/y/a.textgrid", [(0.1, 0.2, "UW1")])
+    assert "1 file done" in voxform(*arguments).err
+    assert pd.read_csv("all.csv").label.tolist() == ["AA1", "UW1"]
+
+
+def test_the_textgrid_is_never_replaced():
+    write_clip("a.wav")
+    write_textgrid("a.TextGrid", [(0.1, 0.2, "a")])
+    err = voxform("formants", "a.wav", "--tier", "1", "-o", "a.TextGrid", "--format", "csv").err
+    assert "one of the inputs" in err
+
+
+@pytest.mark.parametrize("arguments", [["in/a.wav"], ["in", "--tier", "phones"]])
+def test_pictures_also_on_a_rerun(arguments):
+    write_clip("in/a.wav")
+    write_textgrid("in/a.TextGrid", [(0.1, 0.2, "$a^$"), (0.2, 0.3, "i")])
+    for _ in range(2):
+        assert voxform("formants", *arguments, "-o", "a.csv", "--plot", "a.png").status == 0
+        assert np.ptp(Image.open("a.png").convert("L")) > 100
+        Path("a.png").unlink()

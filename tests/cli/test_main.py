@@ -1,0 +1,135 @@
+import contextlib
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+from support.corpora import COMMAND, outputs, start, voxform, write_clip, write_corpus
+
+import voxform as vf
+
+COMMANDS = ["demo", "track", "formants", "mfcc", "shapes", "ica", "ica fit", "ica apply"]
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS])
+def test_help_has_examples_that_parse(command):
+    status, out, _ = voxform(*command.split(), "--help")
+    examples = re.findall(r"^  voxform (.*)", out.partition("examples:")[2], re.MULTILINE)
+    assert status == 0
+    assert examples
+    assert all(voxform(*shlex.split(example)).status != 2 for example in examples)
+
+
+def test_version():
+    out = voxform("--version").out
+    assert out.startswith(f"voxform {vf.__version__}\n")
+    assert f"vector path: {vf.build_config()['vector_path']}" in out
+
+
+def test_the_demo_beats_plain_rls():
+    out = voxform("demo").out
+    ours, plain = (float(re.search(rf"  {name} +([\d.]+)", out)[1]) for name in ("voxform", "plain RLS"))
+    assert 0 < ours < 0.7 * plain
+
+
+def test_without_extras():
+    write_clip("a.wav")
+    absent = "PIL contourpy matplotlib sklearn distributed pyarrow pandas scipy tqdm".split()
+
+    def run(*arguments):
+        code = (
+            f"import sys; sys.modules.update(dict.fromkeys({absent}))\n"
+            f"from voxform.cli import main; sys.exit(main({arguments}))"
+        )
+        return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+
+    assert run("demo").returncode == run("track", "a.wav", "-o", "a.csv").returncode == 0
+    (line,) = run("mfcc", ".", "-o", "out", "--format", "parquet").stderr.splitlines()
+    assert "voxform[formats]" in line
+    assert "voxform[dask]" in run("mfcc", ".", "--scheduler", "127.0.0.1:1").stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("track", "no input"),
+        ("track missing.wav", "missing.wav: No such file"),
+        ("track in --order 100000 -o out", "order must be"),
+        ("track in --time-step nan -o out", "--time-step must be"),
+        ("formants in --n-formants 0 -o out", "n_formants must be"),
+        ("formants in --at 50", "are for intervals"),
+        ("formants in -o all.Formant", "holds one recording"),
+        ("formants in --plot a.png", "one recording's tracks"),
+        ("formants in --textgrid a.TextGrid", "must be a folder"),
+        ("mfcc in --set n_mel=3 -o out", "no setting 'n_mel'"),
+        ("mfcc in --format npz", "needs an output"),
+        ("mfcc in -j 0", "workers must be"),
+        ("mfcc in -o a.wav/out/", "a.wav/out"),
+        ("mfcc a.wav -o a.wav --format npz", "one of the inputs"),
+        ("mfcc a.wav --channel 1", "channel must be from 0 to 0"),
+        ("shapes in", "found no file in in"),
+        ("shapes in --n-points 1", "n_points must be"),
+        ("ica apply a.wav in", "a.wav"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_nothing(arguments, message):
+    write_corpus("in", 2)
+    write_clip("a.wav")
+    before = outputs(".")
+    status, out, err = voxform(*arguments.split())
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert message in err
+    assert outputs(".") == before
+
+
+@pytest.mark.parametrize("command", ["track", "formants", "mfcc"])
+def test_mixing_is_announced(command):
+    soundfile.write("stereo.wav", np.zeros((800, 2)), 16000)
+    assert "mixed the channels" in voxform(command, "stereo.wav").err
+    assert voxform(command, "stereo.wav", "--channel", "1").err == ""
+
+
+@pytest.mark.parametrize("command", ["track", "formants", "mfcc"])
+@pytest.mark.parametrize("format", ["npz", "csv", "parquet"])
+def test_awkward_recordings_in_a_corpus(command, format):
+    write_clip("in/good.wav")
+    soundfile.write("in/empty.wav", np.zeros(0), 16000)
+    soundfile.write("in/tiny.wav", np.zeros(3), 16000)
+    soundfile.write("in/nan.wav", np.r_[np.zeros(300_000), np.nan], 16000, "FLOAT")
+    status, _, err = voxform(command, "in", "-o", "out", "--format", format)
+    assert status == 1
+    assert re.search(r"nan\.wav: .*300000", err)
+    assert list(outputs("out")) == [f"{name}.{format}" for name in ("empty", "good", "tiny")]
+    assert "3 files done" in voxform(command, "in", "-o", f"all.{format}").err
+
+
+def test_a_list_of_paths_as_windows_saves_it():
+    paths = write_corpus("my corpus", 3)
+    Path("list.txt").write_bytes(f"{paths[0]}\r\n\r\n{paths[1]}\r\n".encode("utf-8-sig"))
+    assert voxform("mfcc", "--list", "list.txt", "-o", "out").status == 0
+    assert list(outputs("out")) == ["speaker0/000.npz", "speaker1/001.npz"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a terminal and pipes")
+def test_a_terminal_shows_a_bar_and_a_closed_pipe_no_error():
+    import termios
+
+    write_corpus("in", 4, seconds=5)
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
+    subprocess.run([*COMMAND, "mfcc", "in", "-o", "out"], stderr=theirs, check=True)
+    os.close(theirs)
+    shown = b""
+    with contextlib.suppress(OSError), open(ours, "rb", buffering=0) as terminal:
+        while more := terminal.read(4096):
+            shown += more
+    assert b"0/4" in shown
+    with start(*COMMAND, "mfcc", "in", stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline().startswith("file,time,mfcc_0")
+        process.stdout.close()
+        assert process.stderr.read() == ""
