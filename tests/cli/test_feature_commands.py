@@ -55,7 +55,7 @@ def test_shapes_of_images_and_tables():
     assert table_of("shapes", "in/a.PNG", "--all").id.tolist() == [1, 2]
     assert "passed over 1 table" in voxform("shapes", "in").err
     assert voxform("shapes", "in", "in/labels.csv").status == 1
-    assert voxform("shapes", "in/a.PNG", "--all", "--min-area", "1e6").status == 1
+    assert table_of("shapes", "in/a.PNG", "--all", "--min-area", "1e6").empty
 
 
 def test_ica_on_recordings_repeats_its_features():

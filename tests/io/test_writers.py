@@ -57,6 +57,7 @@ def test_praat_reads_our_formant_file(tmp_path, n_frames):
     frequencies = np.array([[500.25, 1500], [np.nan, np.nan], [np.nan, 1600]])[:n_frames]
     times = 0.02 + 0.01 * np.arange(n_frames)
     track = {"time": times, "frequencies": frequencies, "bandwidths": frequencies / 10}
+    track["intensity"] = np.ones(n_frames)
     path = str(tmp_path / "a.Formant")
     FORMATS["praat"].save(path, [track | {"duration": 0.02 * n_frames, "time_step": 0.01}], ORIGIN)
     formant = parselmouth.read(path)

@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 
 from voxform._atomic import atomic_output
-from voxform.ar.formants import Formants, formants
-from voxform.cli._audio import AudioJob, add_audio_arguments
+from voxform.ar.formant_tracks import Field, Formants
+from voxform.ar.formants import FormantOptions, formants_of_blocks
+from voxform.cli._audio import AudioJob, add_audio_arguments, finite_blocks
 from voxform.cli._batch import Batch, add_input_arguments, add_output_arguments, given, pattern
 from voxform.corpus.inputs import absolute, common_root
 from voxform.corpus.job import Tally
-from voxform.io.audio import load_audio
-from voxform.io.table_writer import Table, flat_columns
+from voxform.io.audio import AudioFile, load_audio
+from voxform.io.table_writer import Columns, Table, flat_columns
 from voxform.io.textgrid import Interval, load_intervals
 
 EXAMPLES = """\
@@ -27,9 +28,9 @@ EXAMPLES = """\
   voxform formants talk.wav --textgrid talk.TextGrid --tier phones --at 20,50,80
   voxform formants corpus/ --tier phones --labels '[AEIOU].*' -o vowels.csv"""
 
-_ANALYSIS = ("ceiling", "n_formants", "window_length", "time_step")
-_POINT_FIELDS = ("frequencies", "bandwidths", "pitch", "confidence")
-_FRAME_FIELDS = (*_POINT_FIELDS, "voiced", "ceiling")
+_ANALYSIS = ("ceiling", "n_formants", "window_length", "time_step", "robust", "keep_unvoiced")
+_POINT_FIELDS: tuple[Field, ...] = ("frequencies", "bandwidths", "pitch", "confidence")
+_FRAME_FIELDS = (*_POINT_FIELDS, "intensity", "ceiling")
 _TEXTGRID_SUFFIXES = (".TextGrid", ".textgrid", ".Textgrid", ".textGrid", ".TEXTGRID")
 _MAX_POINTS = 101
 _OVERHANG_SECONDS = 0.1  # Aligners round their times, and encoders pad the audio.
@@ -43,6 +44,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--n-formants", type=int, default=5, metavar="N", help="how many to seek (5)")
     add("--window-length", type=float, default=0.025, metavar="SECONDS", help="(0.025)")
     add("--time-step", type=float, default=0.01, metavar="SECONDS", help="(0.01)")
+    add("--keep-unvoiced", action="store_true", help="measure unvoiced frames too, as in whisper")
+    add(
+        "--no-robust",
+        action="store_false",
+        dest="robust",
+        help="weight all samples alike, for comparison with values from plain LPC",
+    )
     add_audio_arguments(group, resample=False)
     add = parser.add_argument_group("intervals").add_argument
     add("--tier", metavar="NAME", help="the tier's name or number (the only one)")
@@ -90,6 +98,12 @@ def run(options: argparse.Namespace) -> int:
         job.for_praat = True
     if options.plot is None:
         batch.write(job)
+    elif not options.plot.lower().endswith(".png"):
+        raise ValueError(f"--plot writes PNG, so its name must end in .png, got {options.plot}")
+    elif isinstance(job, TracksJob) and not batch.one_file:
+        raise ValueError("--plot draws one recording's tracks, or with --tier a vowel chart")
+    elif place is not None and place.is_folder:
+        raise ValueError("--plot draws what one table holds; give an output such as all.csv")
     else:
         _write_and_plot(batch, job, Path(options.plot))
     return batch.close()
@@ -98,29 +112,19 @@ def run(options: argparse.Namespace) -> int:
 def _write_and_plot(batch: Batch, job: "TracksJob | IntervalsJob", picture: Path) -> None:
     from voxform import plot
 
-    place = batch.destination(job)
-    if picture.suffix.lower() != ".png":
-        raise ValueError(f"--plot writes PNG, so its name must end in .png, got {picture}")
-    if isinstance(job, TracksJob):
-        if not batch.one_file:
-            raise ValueError("--plot draws one recording's tracks, or with --tier a vowel chart")
-        batch.write(job)
-        if batch.progress.failures:
-            return
-        signal, sample_rate = load_audio(batch.named[0], channel=job.settings["channel"])
-        axes = plot.new_axes(width=10, height=4.5)
-        plot.formant_tracks(job.analyse(signal, sample_rate), signal, sample_rate, ax=axes)
-    else:
-        if place is not None and place.is_folder:
-            raise ValueError("--plot draws one table's vowels; give an output such as vowels.csv")
-        middle = min(job.settings["at"], key=lambda point: abs(point - 50))
-        names = (f"F1_{middle:g}", f"F2_{middle:g}", "label")
-        seen: list[list[Any]] = []
-        batch.write(job, lambda block: seen.append([np.copy(block[name]) for name in names]))
-        if not seen:
-            return
+    seen: list[dict[str, Any]] = []
+    batch.write(job, lambda block: seen.append({name: block[name] for name in job.plotted}))
+    if not seen:
+        return
+    columns = [np.concatenate([block[name] for block in seen]) for name in job.plotted]
+    if isinstance(job, IntervalsJob):
         axes = plot.new_axes(width=7, height=6)
-        plot.vowel_chart(*map(np.concatenate, zip(*seen, strict=True)), ax=axes)
+        plot.vowel_chart(*columns, ax=axes)
+    else:
+        signal, rate = load_audio(batch.named[0], channel=job.settings["channel"])
+        fields: list[Any] = [*columns, job.options.time_step, len(signal) / rate]
+        axes = plot.new_axes(width=10, height=4.5)
+        plot.formant_tracks(Formants(*fields), signal, rate, ax=axes)
     with atomic_output(picture) as partial:
         partial.write_bytes(plot.png_bytes(axes))
 
@@ -128,35 +132,31 @@ def _write_and_plot(batch: Batch, job: "TracksJob | IntervalsJob", picture: Path
 class _FormantsJob(AudioJob):
     name = "formants"
     formats: tuple[str, ...] = ("csv", "npz", "parquet")
+    plotted: tuple[str, ...]  # The columns that --plot draws.
 
     def __init__(self, options: argparse.Namespace, batch: Batch) -> None:
         super().__init__(options.channel, None, given(options, *_ANALYSIS))
-        self._workers = options.workers if batch.one_file else 1
-        self.analyse(np.empty(0), 96000)  # A bad setting fails once.
+        workers = options.workers if batch.one_file else 1
+        self.options = FormantOptions(workers=workers, **self.analysis)
 
-    def analyse(self, signal: Any, sample_rate: int) -> Formants:
-        """Track a signal's formants."""
-        return formants(signal, sample_rate, workers=self._workers, **self.analysis)
+    def analyse(self, audio: AudioFile) -> Formants:
+        """Track the formants of a recording of any length."""
+        return formants_of_blocks(finite_blocks(audio), audio.sample_rate, self.options)
 
 
 class TracksJob(_FormantsJob):
     """A row for each frame."""
 
     formats = (*_FormantsJob.formats, "praat")
+    plotted = ("time", *_FRAME_FIELDS)
     for_praat = False
 
     def tables(self, path: str, tally: Tally) -> Iterator[Table]:
         """Give one block."""
         with self.open(path, tally) as audio:
-            signal = audio.read()
-        track = self.analyse(signal, audio.sample_rate)
-        table = {"time": track.times, **{name: getattr(track, name) for name in _FRAME_FIELDS}}
-        if self.for_praat:
-            table |= {
-                "duration": len(signal) / audio.sample_rate,
-                "time_step": self.analysis["time_step"],
-            }
-        yield table
+            track = self.analyse(audio)
+        names = (*_FRAME_FIELDS, *(("duration", "time_step") if self.for_praat else ("voiced",)))
+        yield {"time": track.times, **{name: getattr(track, name) for name in names}}
 
 
 class IntervalsJob(_FormantsJob):
@@ -178,6 +178,10 @@ class IntervalsJob(_FormantsJob):
         self._labels = options.labels
         labels = self._labels and self._labels.pattern
         self.settings |= {"tier": options.tier, "at": options.at or [50.0], "labels": labels}
+        middle = min(self.settings["at"], key=lambda point: abs(point - 50))
+        self.plotted = (f"F1_{middle:g}", f"F2_{middle:g}", "label")
+        if options.plot and options.n_formants < 2:
+            raise ValueError("a vowel chart needs F2, so --n-formants must be at least 2")
 
     def companions(self, path: str) -> list[str]:
         """The recording's TextGrid, or where it should be."""
@@ -192,15 +196,13 @@ class IntervalsJob(_FormantsJob):
         """Give one block."""
         with self.open(path, tally) as audio:
             intervals = self._intervals(path)
-            signal = audio.read()
+            track = self.analyse(audio)
         start, end = np.array([interval[:2] for interval in intervals]).reshape(-1, 2).T
-        seconds = len(signal) / audio.sample_rate
-        if (end > seconds + _OVERHANG_SECONDS).any():
+        if (end > track.duration + _OVERHANG_SECONDS).any():
             raise ValueError(
-                f"it lasts {seconds:.3f} s, but {self.companions(path)[0]} has labels up to "
+                f"it lasts {track.duration:.3f} s, but {self.companions(path)[0]} has labels up to "
                 f"{end.max():.3f} s; check that they belong together"
             )
-        track = self.analyse(signal, audio.sample_rate)
         table = {
             "label": np.array([interval.label for interval in intervals], str),
             "start": start,
@@ -208,8 +210,8 @@ class IntervalsJob(_FormantsJob):
             "duration": (end - start).round(9),
         }
         for point in self.settings["at"]:
-            found = track.at(start + point / 100 * (end - start))
-            columns = {name: getattr(found, name) for name in _POINT_FIELDS}
+            times = start + point / 100 * (end - start)
+            columns: Columns = {name: track.at(times, name) for name in _POINT_FIELDS}
             table |= {f"{name}_{point:g}": vector for name, vector in flat_columns(columns).items()}
         yield table
 

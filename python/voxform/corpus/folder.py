@@ -125,7 +125,9 @@ class OutputFolder:
 
     def finish(self, path: str, name: str, stamp: str) -> None:
         """Enter an output that is now in place."""
-        self.record.append([(name, Entry(path, self.record.run, stamp, file_size(self.path(name))))])
+        self.record.append(
+            [(name, Entry(path, self.record.run, stamp, file_size(self.path(name))))]
+        )
 
 
 def _stem(name: str) -> str:

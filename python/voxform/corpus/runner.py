@@ -127,7 +127,9 @@ class Runner:
                 own = {name: np.shape(column)[1:] for name, column in block.items()}
                 layout = layout or own
                 if own != layout:
-                    self._progress.reject(path, f"its columns, {own}, are not the table's: {layout}")
+                    self._progress.reject(
+                        path, f"its columns, {own}, are not the table's: {layout}"
+                    )
                     break
                 yield {name: block[name] for name in layout}
         if layout is None:

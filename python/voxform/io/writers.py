@@ -140,23 +140,25 @@ def _write_parquet(file: BinaryIO, blocks: Iterable[Table], origin: Origin) -> N
 
 
 def _write_praat_formant(file: BinaryIO, blocks: Iterable[Table], origin: Origin) -> None:
-    """Praat's short text form, from time, frequencies, bandwidths, duration and time_step."""
+    """Praat's short text form, of a table with the fields of `Formants`."""
     (track,) = map(plain_columns, blocks)
     times, duration, step = track["time"], float(track["duration"]), float(track["time_step"])
+    levels = np.nan_to_num(track["intensity"])
     pairs = np.stack([track["frequencies"], track["bandwidths"]], axis=-1)
     n_formants = pairs.shape[1]
     if len(times) == 0:  # Praat refuses an object that has no frame or no duration.
         duration = max(duration, step)
-        times, pairs = np.array([duration / 2]), np.full((1, n_formants, 2), np.nan)
+        times, levels = np.array([duration / 2]), np.zeros(1)
+        pairs = np.full((1, n_formants, 2), np.nan)
     file.write(
         f'File type = "ooTextFile"\nObject class = "Formant 2"\n\n! {json.dumps(origin)}\n'
         f"0 {duration!r}\n{len(times)} {step!r} {float(times[0])!r}\n{n_formants}\n".encode()
     )
     counts = (np.isfinite(pairs[..., 0]) * np.arange(1, n_formants + 1)).max(axis=1)
-    for frame, count in zip(pairs, counts.tolist(), strict=True):
+    for frame, level, count in zip(pairs, levels, counts.tolist(), strict=True):
         values = frame[:count].ravel().tolist()
         words = ("--undefined--" if math.isnan(value) else f"{value:.9g}" for value in values)
-        file.write(f"1 {count} {' '.join(words)}\n".encode())  # The 1 is the frame's intensity.
+        file.write(f"{level:.9g} {count} {' '.join(words)}\n".encode())
 
 
 FORMATS = {
