@@ -97,7 +97,7 @@ class Analyser:
 
     def _new_workspace(self, shape: tuple[int, int]) -> Workspace:
         """Drop the idle ones first, but for the small ones that a stream alternates between."""
-        small = TILE * self._block_tiles // 16
+        small = TILE * self._block_tiles // 10
         self._idle = {key: idle for key, idle in self._idle.copy().items() if math.prod(key) <= small}
         return Workspace(self.constants, *shape)
 
@@ -127,7 +127,9 @@ def prepare(
     overrides: Mapping[str, object],
 ) -> tuple[Analyser, NDArray[Any], tuple[int, ...]]:
     """Check a call's arguments, and return its analyser, (signals, time) and the batch's shape."""
-    array = _checks.signal_array(signal, axis)
+    array = _checks.real_array("signal", signal)
+    if array.ndim != 1 or axis is not None:  # One signal has no axes to mix up: spare it a scan.
+        array = _checks.signal_array(array, axis)
     analyser = analyser_for(array.dtype, sample_rate, preset, overrides)
     analyser.require_in_range(array)
     batch = array.shape[:-1]

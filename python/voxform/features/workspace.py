@@ -15,7 +15,7 @@ from voxform._arrays import Floats
 from voxform.features import filterbanks
 from voxform.features.settings import Settings
 
-TILE = 12  # A whole number of the strips that BLAS kernels work in, yet cheap for a stream to fill.
+TILE = 24  # A whole number of the strips that BLAS kernels work in, yet cheap for a stream to fill.
 
 _FILTERS_PER_BAND = 8
 
@@ -126,8 +126,9 @@ class Workspace:
         """The squared real and imaginary parts of the windowed frames' spectra."""
         if self._settings.preemphasis:
             frames = _emphasised(np.ascontiguousarray(frames), self._settings.preemphasis)
-        # This is quicker than np.multiply, which would copy overlapping frames to a buffer.
-        np.einsum("sft,t->sft", frames, self._constants.window, out=self._frames[:, rows])
+        with np.errstate():  # This restores the size of NumPy's buffer.
+            np.setbufsize(16)  # Frames that fit in the buffer would be copied through it.
+            np.multiply(frames, self._constants.window, out=self._frames[:, rows])
         np.fft.rfft(self._padded[:, rows], norm="forward", out=self._spectra[:, rows])
         parts = self._parts[:, rows]
         np.square(parts, out=parts)
