@@ -1,11 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 
 #include "voxform/frame_classifier.hpp"
 
@@ -16,13 +19,15 @@ inline void require(bool holds, const char* rule) {
 }
 
 /// Refuses NaN, infinity and values past max_magnitude.
-inline void require_in_range(const char* name, std::span<const double> values) {
+template <class T>
+void require_in_range(const char* name, std::span<const T> values) {
     // Magnitudes order as their bits do, with NaN last. Unlike a comparison, this vectorises.
-    constexpr auto limit = std::bit_cast<std::uint64_t>(max_magnitude);
-    std::uint64_t excess = 0;
-    for (const double value : values)
-        excess |= limit - std::bit_cast<std::uint64_t>(std::abs(value));
-    if (excess >> 63 == 0) return;
+    using Bits = std::conditional_t<sizeof(T) == 8, std::int64_t, std::int32_t>;
+    constexpr auto limit = std::bit_cast<Bits>(
+        static_cast<T>(std::min<double>(max_magnitude, std::numeric_limits<T>::max())));
+    Bits margins = 0;
+    for (const T value : values) margins |= limit - std::bit_cast<Bits>(std::abs(value));
+    if (margins >= 0) return;
     throw std::invalid_argument(
         std::string(name) + " must be finite and at most 1e100 in magnitude; rescale the values");
 }

@@ -16,6 +16,9 @@ _NAMES_BY_MODULE = {
     "ar.track": ["ARTrack"],
     "ar.tracker": ["ARTracker", "track_ar", "track_ar_batch"],
     "corpus.run": ["CorpusReport", "run_corpus"],
+    "experiments.bounds": ["bounds_experiment"],
+    "experiments.shapes": ["shapes_experiment"],
+    "experiments.speech": ["speech_experiment"],
     "features.basis": ["ICABasis"],
     "features.chunks": ["log_mel_of_blocks", "mfcc_of_blocks"],
     "features.descriptors": ["contour_from_descriptors", "fourier_descriptors"],
@@ -26,6 +29,7 @@ _NAMES_BY_MODULE = {
     "features.sequences": ["deltas", "normalize", "select_frames"],
     "features.spectra": ["frame_times", "mel_spectrogram", "power_spectrogram"],
     "features.tracing": ["find_contour", "find_contours"],
+    "features.words": ["word_features"],
     "io.audio": ["load_audio"],
     "io.images": ["load_contour", "load_contours"],
     "io.outlines": ["load_outlines"],
@@ -52,6 +56,9 @@ if TYPE_CHECKING:
     from voxform.ar.tracker import track_ar_batch as track_ar_batch
     from voxform.corpus.run import CorpusReport as CorpusReport
     from voxform.corpus.run import run_corpus as run_corpus
+    from voxform.experiments.bounds import bounds_experiment as bounds_experiment
+    from voxform.experiments.shapes import shapes_experiment as shapes_experiment
+    from voxform.experiments.speech import speech_experiment as speech_experiment
     from voxform.features.basis import ICABasis as ICABasis
     from voxform.features.chunks import log_mel_of_blocks as log_mel_of_blocks
     from voxform.features.chunks import mfcc_of_blocks as mfcc_of_blocks
@@ -73,6 +80,7 @@ if TYPE_CHECKING:
     from voxform.features.spectra import power_spectrogram as power_spectrogram
     from voxform.features.tracing import find_contour as find_contour
     from voxform.features.tracing import find_contours as find_contours
+    from voxform.features.words import word_features as word_features
     from voxform.io.audio import load_audio as load_audio
     from voxform.io.images import load_contour as load_contour
     from voxform.io.images import load_contours as load_contours

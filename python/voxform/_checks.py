@@ -79,8 +79,13 @@ def require_finite(name: str, array: NDArray[Any]) -> None:
     )
 
 
-def signal_array(signal: ArrayLike, axis: int | None = None, name: str = "signal") -> NDArray[Any]:
-    """Return a finite signal with time last, as a view in its own type (integers stay integers)."""
+def signal_array(
+    signal: ArrayLike, axis: int | None = None, name: str = "signal", *, finite: bool = True
+) -> NDArray[Any]:
+    """Return a signal with time last, as a view in its own type (integers stay integers).
+
+    `finite=False` is for a caller that looks at every value anyway.
+    """
     array = real_array(name, signal)
     if array.ndim == 0:
         raise ValueError(f"{name} must have a time axis, got the single number {array}")
@@ -89,10 +94,22 @@ def signal_array(signal: ArrayLike, axis: int | None = None, name: str = "signal
             f"{name} has shape {array.shape}, but time is the last axis. Pass axis=0 if it is "
             f"(samples, channels), or axis=-1 if it really is {array.shape[0]} short signals"
         )
-    require_finite(name, array)
+    if finite:
+        require_finite(name, array)
     if axis is None:
         return array
     return np.moveaxis(array, integer("axis", axis, -array.ndim, array.ndim - 1), -1)
+
+
+def stream_chunk(chunk: ArrayLike, channels: tuple[int, ...]) -> NDArray[Any]:
+    """Return a real chunk of shape ``(*channels, time)``; `channels` has one entry or none."""
+    array = real_array("chunk", chunk)
+    if array.ndim == 0 or array.shape[:-1] != channels:
+        expected = f"({channels[0]}, time)" if channels else "(time,) when channels is None"
+        raise ValueError(
+            f"chunk must have shape {expected}, got {array.shape}; time is the last axis"
+        )
+    return array
 
 
 def feature_matrix(features: ArrayLike, name: str = "features") -> Floats:

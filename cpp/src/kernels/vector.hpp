@@ -16,8 +16,10 @@
 
 #ifdef _MSC_VER
 #define VOXFORM_INLINE __forceinline
+#define VOXFORM_INLINE_LAMBDA
 #else
 #define VOXFORM_INLINE [[gnu::always_inline]] inline
+#define VOXFORM_INLINE_LAMBDA __attribute__((always_inline))
 #endif
 
 namespace voxform::VOXFORM_PATH {
@@ -35,7 +37,8 @@ VOXFORM_INLINE double multiply_add(double a, double b, double c) {
 VOXFORM_INLINE double square_root(double x) { return ::sqrt(x); }
 VOXFORM_INLINE double lane(double x, std::size_t /*index*/) { return x; }
 VOXFORM_INLINE void set_lane(double& x, std::size_t /*index*/, double value) { x = value; }
-VOXFORM_INLINE bool any(bool condition) { return condition; }
+/// One bit for each lane, set where the condition holds.
+VOXFORM_INLINE unsigned mask_bits(bool condition) { return condition ? 1U : 0U; }
 
 #if VOXFORM_WIDTH == 1
 using Vector = double;
@@ -60,22 +63,35 @@ VOXFORM_INLINE Vector multiply_add(Vector a, Vector b, Vector c) {
 }
 
 VOXFORM_INLINE Vector square_root(Vector x) {
+#if VOXFORM_WIDTH == 8 && defined(__AVX512F__)
+    return _mm512_maskz_sqrt_pd(0xFF, x);
+#elif VOXFORM_WIDTH == 4 && defined(__FMA__)
+    return _mm256_sqrt_pd(x);
+#else
     for (std::size_t i = 0; i < width; ++i) x[i] = square_root(x[i]);
     return x;
+#endif
 }
 
-VOXFORM_INLINE bool any(Mask condition) {
+VOXFORM_INLINE unsigned mask_bits(Mask condition) {
 #if VOXFORM_WIDTH == 8 && defined(__AVX512F__)
-    return _mm512_movepi64_mask(reinterpret_cast<__m512i>(condition)) != 0;
+    return _mm512_movepi64_mask(reinterpret_cast<__m512i>(condition));
 #elif VOXFORM_WIDTH == 4 && defined(__FMA__)
-    return _mm256_movemask_pd(reinterpret_cast<__m256d>(condition)) != 0;
+    return _mm256_movemask_pd(reinterpret_cast<__m256d>(condition));
+#elif VOXFORM_WIDTH == 2 && defined(__SSE2__)
+    return _mm_movemask_pd(reinterpret_cast<__m128d>(condition));
 #else
-    auto bits = condition[0];
-    for (std::size_t i = 1; i < width; ++i) bits |= condition[i];
-    return bits != 0;
+    unsigned bits = 0;
+    for (std::size_t i = 0; i < width; ++i) bits |= (condition[i] != 0 ? 1U : 0U) << i;
+    return bits;
 #endif
 }
 #endif
+
+template <class Condition>
+VOXFORM_INLINE bool any(Condition condition) {
+    return mask_bits(condition) != 0;
+}
 
 /// The value in every lane. Subtracting zero, unlike adding it, keeps -0 and so costs nothing.
 template <class T = Vector>

@@ -21,8 +21,8 @@ class JumpingAR(Result):
     pulses: Int64
 
     def coefficient_error(self, estimates: Float64, *, skip: int = 200) -> float:
-        """Return the RMS distance of `estimates` from the truth, past the first `skip` samples."""
-        return float(np.sqrt(((estimates - self.coefficients)[skip:] ** 2).sum(axis=1).mean()))
+        """Return the mean distance of `estimates` from the truth, past the first `skip` samples."""
+        return float(np.linalg.norm((estimates - self.coefficients)[skip:], axis=1).mean())
 
 
 def jumping_ar(

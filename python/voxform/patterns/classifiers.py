@@ -6,7 +6,7 @@ Nonstationary Pattern Recognition Methods by Using Bhattacharyya Distance".
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,9 +16,7 @@ from voxform._arrays import Bools, Float64, Int64
 from voxform._core import classifiers as core
 from voxform._results import Result
 from voxform._streams import Stream
-
-Method: TypeAlias = Literal["ceuc", "ciqc", "rtqc"]
-METHODS = get_args(Method)  # In the order of the core's ClassifierMethod.
+from voxform.patterns.classifier_settings import METHODS, Method, frame_sizes
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -56,17 +54,6 @@ class FrameClasses(Result):
     reseeded: Bools
     passes: Int64
     shrinkage: float
-
-
-def frame_sizes(frame_length: int, n_classes: int, min_class_size: int | None) -> tuple[int, int]:
-    """Check the length of a frame and of its smallest class, which by default is 6% of it."""
-    frame_length = _checks.integer("frame_length", frame_length, n_classes, core.MAX_FRAME_LENGTH)
-    if min_class_size is None:
-        crowded = frame_length // (4 * n_classes)
-        return frame_length, max(1, min(round(0.06 * frame_length), crowded))
-    return frame_length, _checks.integer(
-        "min_class_size", min_class_size, 1, frame_length // n_classes
-    )
 
 
 class FrameClassifier(Stream):

@@ -1,0 +1,111 @@
+#include <functional>
+#include <numeric>
+
+#include "bindings.hpp"
+#include "voxform/tracker.hpp"
+
+namespace voxform::bindings {
+namespace {
+
+/// A result with the signal's leading axes, which hands out one signal's part at a time.
+template <class T, class Element = T>
+class Field {
+  public:
+    Field(const py::array& signal, std::initializer_list<std::size_t> trailing)
+        : array([&] {
+              std::vector<py::ssize_t> shape(signal.shape(), signal.shape() + signal.ndim() - 1);
+              shape.insert(shape.end(), trailing.begin(), trailing.end());
+              return shape;
+          }()),
+          part_(std::accumulate(trailing.begin(), trailing.end(), std::size_t{1},
+                                std::multiplies())) {}
+
+    std::span<Element> part(std::size_t index) {
+        return records<Element>(mutable_view(array).subspan(index * part_, part_));
+    }
+
+    Array<T> array;
+
+  private:
+    std::size_t part_;
+};
+
+/// Trackers that have all seen the same number of samples, or are all fresh.
+struct Trackers {
+    Tracker fresh;
+    std::vector<Tracker> trackers;
+
+    /// Each array is (..., time), and takes the next trackers, one for each of its signals.
+    py::list process(const std::vector<py::array>& signals, std::size_t workers) {
+        std::vector<py::array> inputs;
+        std::vector<TrackJob> jobs;
+        py::list results;
+        for (const py::array& signal : signals) {
+            if (signal.ndim() == 0) throw py::value_error("a signal needs a time axis");
+            const bool single = signal.dtype().kind() == 'f' && signal.itemsize() <= 4;
+            inputs.push_back(single ? py::array(Array<float>(signal))
+                                    : py::array(Array<double>(signal)));
+            results.append(add_jobs(inputs.back(), single, jobs));
+        }
+        {
+            const py::gil_scoped_release release;
+            track_together(jobs, interruptible(workers));
+        }
+        return results;
+    }
+
+    py::tuple add_jobs(const py::array& signal, bool single, std::vector<TrackJob>& jobs) {
+        const auto length = static_cast<std::size_t>(signal.shape(signal.ndim() - 1));
+        const auto count = std::accumulate(signal.shape(), signal.shape() + signal.ndim() - 1,
+                                           std::size_t{1}, std::multiplies());
+        const auto [steps, n_frames] = (count > 0 ? trackers.at(jobs.size()) : fresh).sizes(length);
+        Field<double> coefficients(signal, {steps, fresh.settings().order});
+        Field<double> variance(signal, {steps});
+        Field<double> forgetting(signal, {steps});
+        Field<double> residual(signal, {length});
+        Field<bool, std::uint8_t> outlier(signal, {length});
+        Field<double, TrackFrame> frames(signal, {n_frames, sizeof(TrackFrame) / sizeof(double)});
+        for (std::size_t i = 0; i < count; ++i) {
+            const Samples samples =
+                single ? Samples(std::span(static_cast<const float*>(signal.data()) + i * length,
+                                           length))
+                       : Samples(std::span(static_cast<const double*>(signal.data()) + i * length,
+                                           length));
+            jobs.push_back({&trackers.at(jobs.size()),
+                            samples,
+                            {coefficients.part(i), variance.part(i), forgetting.part(i),
+                             residual.part(i), outlier.part(i), frames.part(i)}});
+        }
+        return py::make_tuple(coefficients.array, variance.array, forgetting.array, residual.array,
+                              outlier.array, frames.array);
+    }
+};
+
+void bind(py::module_& module) {
+    module.attr("MAX_ORDER") = max_tracker_order;
+    module.attr("MAX_HOP") = max_hop;
+    py::class_<Trackers>(module, "Trackers")
+        .def(py::init([](std::size_t count, std::size_t order, std::optional<int> classifier,
+                         std::optional<double> forgetting, std::size_t frame_length,
+                         std::size_t min_class_size, double preemphasis, bool remove_dc,
+                         std::size_t hop, bool smoothing, bool weight_all) {
+            const auto method = classifier
+                                    ? std::optional(static_cast<ClassifierMethod>(*classifier))
+                                    : std::nullopt;
+            const Tracker fresh({order, method, forgetting, frame_length, min_class_size,
+                                 preemphasis, remove_dc, hop, smoothing, weight_all});
+            return Trackers{fresh, std::vector(count, fresh)};
+        }))
+        .def("process", &Trackers::process)
+        .def("position", [](const Trackers& self) { return self.trackers.at(0).position(); })
+        .def("save", [](const Trackers& self,
+                        std::size_t index) { return adopt(self.trackers.at(index).save()); })
+        .def("restore", [](Trackers& self, std::size_t index, const Array<double>& state) {
+            self.trackers.at(index).restore(view(state));
+        });
+}
+
+const Submodule submodule("tracker", bind);
+
+}  // namespace
+}  // namespace voxform::bindings

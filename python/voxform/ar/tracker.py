@@ -1,0 +1,284 @@
+"""Robust recursive AR analysis: of one signal, a batch or a stream.
+
+The method is that of Marković, Milosavljević and Kovačević, "Direct Evaluation of Frame-Based
+Nonstationary Pattern Recognition Methods by Using Bhattacharyya Distance". The paper leaves the
+estimator to its references, so ours is a reconstruction, which docs/estimator.md states.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from voxform import _checks
+from voxform._core import tracker as core
+from voxform._streams import Stream
+from voxform._workers import worker_count
+from voxform.ar.track import ARTrack
+from voxform.patterns.classifier_settings import METHODS, Method, frame_sizes
+
+MAX_CHANNELS = 1 << 16
+
+Forgetting: TypeAlias = Literal["variable"] | float
+Weighting: TypeAlias = Literal["outliers", "all"]
+
+
+class _Settings(NamedTuple):
+    """Checked settings, as the core takes them."""
+
+    order: int
+    classifier: int | None
+    forgetting: float | None
+    frame_length: int
+    min_class_size: int
+    preemphasis: float
+    remove_dc: bool
+    hop: int
+    smoothing: bool
+    weight_all: bool
+
+    def require_room(self, n_signals: int, n_samples: int) -> None:
+        """Refuse a call whose trackers and results would pass the size limit."""
+        state = 8 * (self.order + 6) ** 2 + 1000
+        sample = 9 + 8 * (self.order + 2) / self.hop + 40 / self.frame_length
+        _checks.require_result_fits(
+            n_signals * state + n_samples * sample,
+            "use a larger hop, fewer signals a call, or feed an ARTracker in chunks",
+        )
+
+
+def _settings(
+    order: int,
+    classifier: Method | None,
+    forgetting: Forgetting,
+    frame_length: int,
+    min_class_size: int | None,
+    preemphasis: float,
+    remove_dc: bool,
+    hop: int,
+    smoothing: bool,
+    weighting: Weighting,
+) -> _Settings:
+    _checks.choice("classifier", classifier, (*METHODS, None))
+    if isinstance(forgetting, str) and forgetting != "variable":
+        raise ValueError(f"forgetting must be 'variable' or a number in (0, 1], got {forgetting!r}")
+    return _Settings(
+        _checks.integer("order", order, 1, core.MAX_ORDER),
+        None if classifier is None else METHODS.index(classifier),
+        None
+        if isinstance(forgetting, str)
+        else _checks.number("forgetting", forgetting, 0, 1, above=True),
+        *frame_sizes(frame_length, 2, min_class_size),
+        _checks.number("preemphasis", preemphasis, 0, 1),
+        bool(remove_dc),
+        _checks.integer("hop", hop, 1, core.MAX_HOP),
+        bool(smoothing),
+        _checks.choice("weighting", weighting, ("outliers", "all")) == "all",
+    )
+
+
+def _advance(
+    trackers: core.Trackers,
+    signals: dict[str, NDArray[Any]],
+    settings: _Settings,
+    start: int,
+    workers: int,
+) -> list[ARTrack]:
+    try:
+        results = trackers.process(list(signals.values()), workers)
+    except ValueError:  # The core has looked at every value; only now is it worth finding which.
+        for name, signal in signals.items():
+            _checks.require_finite(name, signal)
+        raise
+    return [ARTrack(*arrays, start, settings.hop, settings.frame_length) for arrays in results]
+
+
+def _track_whole(
+    signals: dict[str, ArrayLike], axis: int | None, settings: _Settings, workers: int | None
+) -> list[ARTrack]:
+    arrays = {
+        name: _checks.signal_array(signal, axis, name, finite=False)
+        for name, signal in signals.items()
+    }
+    n_signals = sum(math.prod(array.shape[:-1]) for array in arrays.values())
+    settings.require_room(n_signals, sum(array.size for array in arrays.values()))
+    return _advance(core.Trackers(n_signals, *settings), arrays, settings, 0, worker_count(workers))
+
+
+def track_ar(
+    signal: ArrayLike,
+    order: int = 10,
+    classifier: Method | None = "rtqc",
+    forgetting: Forgetting = "variable",
+    frame_length: int = 100,
+    preemphasis: float = 0.0,
+    remove_dc: bool = False,
+    hop: int = 1,
+    workers: int | None = None,
+    *,
+    min_class_size: int | None = None,
+    smoothing: bool = True,
+    weighting: Weighting = "outliers",
+    axis: int | None = None,
+) -> ARTrack:
+    """Track a changing AR model sample by sample, playing down pulses and clicks.
+
+    The estimator is causal, and its coefficients do not depend on the signal's scale.
+
+    Parameters
+    ----------
+    signal : array_like, shape (..., time)
+        Real values. Each row is tracked by itself.
+    order : int
+        The number of coefficients, from 1 to 256.
+    classifier : {"rtqc", "ciqc", "ceuc", None}
+        What labels residuals as outliers; see `classify_frames`. With None, none is.
+    forgetting : "variable" or float
+        A fixed factor in (0, 1], or one that falls when the signal changes. A fixed factor with
+        no classifier is plain recursive least squares.
+    frame_length : int
+        The samples that the classifier learns from at a time.
+    preemphasis : float
+        Track ``x[n] - preemphasis * x[n - 1]``; from 0 to 1.
+    remove_dc : bool
+        Subtract a running mean first.
+    hop : int
+        Keep the model after every `hop`-th sample. The residual is kept for all.
+    workers : int, optional
+        The most threads to spread the rows over; by default, one for each core.
+    min_class_size : int, optional
+        The fewest samples of a frame that can form a class; by default 6% of it.
+    smoothing : bool
+        With variable forgetting, report a smoothed copy of the coefficients, and its residual.
+    weighting : {"outliers", "all"}
+        Which samples count for less the larger their residual is.
+    axis : int, optional
+        The time axis, if it is not the last. Results always have time after the other axes.
+
+    Examples
+    --------
+    >>> from scipy.signal import lfilter
+    >>> drive = np.random.default_rng(0).standard_normal(4000)
+    >>> drive[::80] += 30
+    >>> track = vf.track_ar(lfilter([1], [1, -1.6, 0.9], drive), order=2)
+    >>> track.coefficients[-1].round(1)
+    array([ 1.6, -0.9])
+    """
+    settings = _settings(
+        order, classifier, forgetting, frame_length, min_class_size,
+        preemphasis, remove_dc, hop, smoothing, weighting,
+    )  # fmt: skip
+    return _track_whole({"signal": signal}, axis, settings, workers)[0]
+
+
+def track_ar_batch(
+    signals: Iterable[ArrayLike],
+    order: int = 10,
+    classifier: Method | None = "rtqc",
+    forgetting: Forgetting = "variable",
+    frame_length: int = 100,
+    preemphasis: float = 0.0,
+    remove_dc: bool = False,
+    hop: int = 1,
+    workers: int | None = None,
+    *,
+    min_class_size: int | None = None,
+    smoothing: bool = True,
+    weighting: Weighting = "outliers",
+    axis: int | None = None,
+) -> list[ARTrack]:
+    """`track_ar` on signals of different lengths, several at a time in vector lanes.
+
+    Each result has the bits that `track_ar` gives for that signal alone.
+
+    Examples
+    --------
+    >>> tracks = vf.track_ar_batch([np.sin(np.arange(n)) for n in (300, 1000)], hop=100)
+    >>> [track.coefficients.shape for track in tracks]
+    [(3, 10), (10, 10)]
+    """
+    settings = _settings(
+        order, classifier, forgetting, frame_length, min_class_size,
+        preemphasis, remove_dc, hop, smoothing, weighting,
+    )  # fmt: skip
+    if isinstance(signals, np.ndarray) and signals.ndim == 2:
+        signals, axis = _checks.signal_array(signals, axis, "signals", finite=False), None
+    named = {f"signals[{index}]": signal for index, signal in enumerate(signals)}
+    return _track_whole(named, axis, settings, workers)
+
+
+class ARTracker(Stream):
+    """`track_ar` chunk by chunk, in constant memory: any chunking gives the same bits.
+
+    Chunks have shape (`channels`, time), or by default (time,). The other settings are those of
+    `track_ar`. A chunk that is refused, or stopped by Ctrl-C, leaves the stream as it was. It can
+    be copied or pickled at any point, and serves one thread at a time.
+
+    Examples
+    --------
+    >>> tracker = vf.ARTracker(order=4, hop=100)
+    >>> tracker.process(np.ones(150)).positions, tracker.process(np.ones(160)).positions
+    (array([  0, 100]), array([200, 300]))
+    """
+
+    def __init__(
+        self,
+        order: int = 10,
+        channels: int | None = None,
+        *,
+        classifier: Method | None = "rtqc",
+        forgetting: Forgetting = "variable",
+        frame_length: int = 100,
+        preemphasis: float = 0.0,
+        remove_dc: bool = False,
+        hop: int = 1,
+        workers: int | None = None,
+        min_class_size: int | None = None,
+        smoothing: bool = True,
+        weighting: Weighting = "outliers",
+    ) -> None:
+        settings = _settings(
+            order, classifier, forgetting, frame_length, min_class_size,
+            preemphasis, remove_dc, hop, smoothing, weighting,
+        )  # fmt: skip
+        if channels is not None:
+            channels = _checks.integer("channels", channels, 1, MAX_CHANNELS)
+        self._workers = worker_count(workers)
+        self._begin(settings, () if channels is None else (channels,))
+
+    def _begin(self, settings: _Settings, leading: tuple[int, ...]) -> None:
+        super().__init__()
+        settings.require_room(math.prod(leading), 0)
+        self._settings, self._leading = settings, leading
+        self.reset()
+
+    @property
+    def position(self) -> int:
+        """The number of samples so far, in each channel."""
+        with self._turn:
+            return self._core.position()
+
+    def process(self, chunk: ArrayLike) -> ARTrack:
+        """Track the next samples. The result's `positions` count from the start of the stream."""
+        array = _checks.stream_chunk(chunk, self._leading)
+        self._settings.require_room(0, array.size)
+        with self._turn:
+            start = self._core.position()
+            return _advance(self._core, {"chunk": array}, self._settings, start, self._workers)[0]
+
+    def reset(self) -> None:
+        """Forget the signal so far."""
+        with self._turn:
+            self._core = core.Trackers(math.prod(self._leading), *self._settings)
+
+    def _save(self) -> Any:
+        states = [self._core.save(index) for index in range(math.prod(self._leading))]
+        return tuple(self._settings), self._leading, self._workers, states
+
+    def _restore(self, saved: Any) -> None:
+        settings, leading, self._workers, states = saved
+        self._begin(_Settings(*settings), leading)
+        for index, state in enumerate(states):
+            self._core.restore(index, state)
