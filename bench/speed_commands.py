@@ -56,7 +56,7 @@ class Processes:
 
 
 def vowel_corpus(folder: Path) -> Path:
-    """hillenbrand as WAV files, each with a TextGrid as an aligner would write it."""
+    """Hillenbrand as WAV files, each with a TextGrid as an aligner would write it."""
     source = data_folder() / "hillenbrand"
     folder.mkdir()
     with (source / "labels.csv").open() as file:
@@ -121,7 +121,9 @@ def command_cases(word: Path, talk: Path, vowels: Path, scratch: Path) -> Iterat
     for name, path in (("a word", word), ("digits-az", digits)):
         ours = run.voxform("mfcc", path, "-o", OUT)
         peer = run.program(sys.executable, "-c", LIBROSA_SCRIPT, path, OUT)
-        yield Case("`voxform mfcc`", name, ours, "librosa script", peer, 3 if path.is_dir() else None)
+        yield Case(
+            "`voxform mfcc`", name, ours, "librosa script", peer, 3 if path.is_dir() else None
+        )
     for name, path in (("a word", word), ("10 minutes", talk)):
         yield Case("`voxform formants`", name, run.voxform("formants", path, "-o", OUT))
     ours = run.voxform("formants", vowels, "--tier", "phones", "-o", f"{OUT}.csv")

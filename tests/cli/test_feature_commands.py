@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image, ImageDraw
-from support.corpora import outputs, voxform, write_clip, write_corpus
 
 import voxform as vf
+from support.corpora import outputs, voxform, write_clip, write_corpus
 from voxform.cli.ica import sample_rows
 
 FIT = ("ica", "fit", "--independent", "coefficients", "-o", "basis.npz")
@@ -112,7 +112,9 @@ def test_a_basis_made_in_python_applies_by_position():
     basis = vf.fit_pca(features)
     basis.save("basis.npz")
     np.save("a.npy", features)
-    np.testing.assert_allclose(table_of("ica", "apply", "basis.npz", "a.npy"), basis.transform(features))
+    np.testing.assert_allclose(
+        table_of("ica", "apply", "basis.npz", "a.npy"), basis.transform(features)
+    )
     err = voxform("ica", "apply", "basis.npz", "a.npy", "-o", "basis.npz").err
     assert "one of the inputs" in err
 
@@ -120,7 +122,9 @@ def test_a_basis_made_in_python_applies_by_position():
 def test_the_fit_is_seeded_whatever_the_workers():
     write_corpus("in", 12)[3].write_text("broken")
     for name, extra in [("a", "-j 1"), ("b", "-j 3"), ("c", "--seed 1")]:
-        status, _, err = voxform(*FIT, "in", "--max-rows", "90", "--pca", "-o", f"out/{name}", *extra.split())
+        status, _, err = voxform(
+            *FIT, "in", "--max-rows", "90", "--pca", "-o", f"out/{name}", *extra.split()
+        )
         assert status == 1
         assert "from 90 of" in err
     a, b, c = (vf.ICABasis.load(f"out/{name}").offset for name in "abc")
@@ -130,7 +134,9 @@ def test_the_fit_is_seeded_whatever_the_workers():
 
 
 def test_the_sample_is_uniform():
-    matrices = np.split(np.arange(100_000.0)[:, None], [0, 10, 60_000, *range(60_100, 100_000, 100)])
+    matrices = np.split(
+        np.arange(100_000.0)[:, None], [0, 10, 60_000, *range(60_100, 100_000, 100)]
+    )
     sample, n_rows = sample_rows(matrices, 5000, seed=0)
     assert (n_rows, len(np.unique(sample))) == (100_000, 5000)
     np.testing.assert_allclose(np.histogram(sample, 5, (0, 100_000))[0], 1000, rtol=0.1)

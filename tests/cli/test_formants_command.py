@@ -6,21 +6,21 @@ import pandas as pd
 import parselmouth
 import pytest
 from PIL import Image
-from support.corpora import RESONANCES, voxform, write_clip, write_textgrid
 
 import voxform as vf
+from support.corpora import RESONANCES, voxform, write_clip, write_textgrid
 
 
 def test_tracks_as_csv_and_for_praat():
     expected = vf.formants(*vf.load_audio(write_clip("a.wav")), ceiling=5000)
     table = pd.read_csv(io.StringIO(voxform("formants", "a.wav", "--ceiling", "5000").out))
-    np.testing.assert_allclose(table.loc[:, "F1":"F5"], expected.frequencies)
+    np.testing.assert_allclose(table.loc[:, "F1":"F5"], expected.frequencies, 1e-6)
     np.testing.assert_array_equal(table.voiced, expected.voiced)
     voxform("formants", "a.wav", "--ceiling", "5000", "-o", "a.Formant")
     formant = parselmouth.read("a.Formant")
     np.testing.assert_allclose([*formant.xs(), formant.xmax], [*expected.times, 0.4])
     second = [formant.get_value_at_time(2, time) for time in expected.times[5:-5]]
-    np.testing.assert_allclose(second, expected.frequencies[5:-5, 1])
+    np.testing.assert_allclose(second, expected.frequencies[5:-5, 1], 1e-6)
 
 
 @pytest.mark.parametrize("at", ["20,50", "20%, 50%", "0.2,0.5"])

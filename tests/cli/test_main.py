@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from support.corpora import COMMAND, outputs, start, voxform, write_clip, write_corpus
 
 import voxform as vf
+from support.corpora import COMMAND, outputs, start, voxform, write_clip, write_corpus
 
 COMMANDS = ["demo", "track", "formants", "mfcc", "shapes", "ica", "ica fit", "ica apply"]
 
@@ -33,13 +33,25 @@ def test_version():
 
 def test_the_demo_beats_plain_rls():
     out = voxform("demo").out
-    ours, plain = (float(re.search(rf"  {name} +([\d.]+)", out)[1]) for name in ("voxform", "plain RLS"))
+    ours, plain = (
+        float(re.search(rf"  {name} +([\d.]+)", out)[1]) for name in ("voxform", "plain RLS")
+    )
     assert 0 < ours < 0.7 * plain
 
 
 def test_without_extras():
     write_clip("a.wav")
-    absent = "PIL contourpy matplotlib sklearn distributed pyarrow pandas scipy tqdm".split()
+    absent = [
+        "PIL",
+        "contourpy",
+        "matplotlib",
+        "sklearn",
+        "distributed",
+        "pyarrow",
+        "pandas",
+        "scipy",
+        "tqdm",
+    ]
 
     def run(*arguments):
         code = (
@@ -108,6 +120,12 @@ def test_awkward_recordings_in_a_corpus(command, format):
     assert "3 files done" in voxform(command, "in", "-o", f"all.{format}").err
 
 
+def test_inputs_may_follow_options():
+    first, second = write_corpus("in", 2)
+    assert "2 files done" in voxform("mfcc", first, "-o", "out", second).err
+    assert voxform("mfcc", first, "--no-such-option").status == 2
+
+
 def test_a_list_of_paths_as_windows_saves_it():
     paths = write_corpus("my corpus", 3)
     Path("list.txt").write_bytes(f"{paths[0]}\r\n\r\n{paths[1]}\r\n".encode("utf-8-sig"))
@@ -125,7 +143,7 @@ def test_a_terminal_shows_a_bar_and_a_closed_pipe_no_error():
     subprocess.run([*COMMAND, "mfcc", "in", "-o", "out"], stderr=theirs, check=True)
     os.close(theirs)
     shown = b""
-    with contextlib.suppress(OSError), open(ours, "rb", buffering=0) as terminal:
+    with contextlib.suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
         while more := terminal.read(4096):
             shown += more
     assert b"0/4" in shown

@@ -5,9 +5,9 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
-from support.corpora import outputs, voxform, write_clip, write_corpus
 
 import voxform as vf
+from support.corpora import outputs, voxform, write_clip, write_corpus
 
 
 def test_a_long_file_in_blocks_equals_one_call():
@@ -18,7 +18,9 @@ def test_a_long_file_in_blocks_equals_one_call():
         np.testing.assert_allclose(np.diff(track["time"]), 0.01)
         for name in ("coefficients", "variance", "forgetting", "error_bound", "outlier_prior"):
             np.testing.assert_array_equal(track[name], getattr(expected, name))
-    printed = [float(re.search(rf"{name} +([\d.e-]+)", out)[1]) for name in ("MAR", "bound", "outliers")]
+    printed = [
+        float(re.search(rf"{name} +([\d.e-]+)", out)[1]) for name in ("MAR", "bound", "outliers")
+    ]
     figures = [expected.mar, np.nanmean(expected.error_bound), 100 * expected.outlier.mean()]
     np.testing.assert_allclose(printed, figures, rtol=0.02)
     assert "real time" in out
@@ -38,7 +40,9 @@ def test_a_clip_in_a_group_gets_the_same_output_as_alone():
     voxform("track", "in", "-o", "out", "--format", "csv", "-j", "1")
     for path in paths:
         alone = voxform("track", path, "-o", "-").out
-        assert outputs("out")[path.relative_to("in").with_suffix(".csv").as_posix()] == alone.encode()
+        assert (
+            outputs("out")[path.relative_to("in").with_suffix(".csv").as_posix()] == alone.encode()
+        )
 
 
 def test_a_summary_row_for_each_file():

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 from distributed import Client
-from support.corpora import COMMAND, outputs, start, voxform, wait_for, write_corpus
-from support.corpus_functions import two_blocks
 
 import voxform as vf
+from support.corpora import COMMAND, outputs, start, voxform, wait_for, write_corpus
+from support.corpus_functions import two_blocks
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
 
@@ -77,5 +77,5 @@ def test_a_command_ends_when_the_scheduler_dies(cluster):
         scheduler.kill()
         errors = process.communicate(timeout=120)[1]
     assert process.returncode == 1
-    assert "Traceback" not in errors
+    assert errors.count("\n") == 1, errors[:3000]
     assert voxform("mfcc", "in", "-o", "out").status == 0

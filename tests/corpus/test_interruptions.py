@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.corpora import COMMAND, outputs, start, voxform, wait_for, write_clip, write_corpus
-from support.corpus_functions import two_blocks
 
 import voxform as vf
+from support.corpora import COMMAND, outputs, start, voxform, wait_for, write_clip, write_corpus
+from support.corpus_functions import two_blocks
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals, pipes and limits")
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support.corpora import outputs, write_clip, write_corpus
-from support.corpus_functions import loudness
 
 import voxform as vf
+from support.corpora import outputs, write_clip, write_corpus
+from support.corpus_functions import loudness
 
 STORED = Path(__file__).parent.parent / "stored"
 

@@ -59,7 +59,9 @@ def test_an_empty_file(tmp_path, sample_rate):
 def test_an_mp3_has_no_seams_between_blocks(tmp_path):
     soundfile.write(tmp_path / "a.mp3", NOISE, 44100)
     expected = soundfile.read(tmp_path / "a.mp3")[0].T
-    np.testing.assert_allclose(vf.load_audio(tmp_path / "a.mp3", channel="all")[0], expected, atol=1e-6)
+    np.testing.assert_allclose(
+        vf.load_audio(tmp_path / "a.mp3", channel="all")[0], expected, atol=1e-6
+    )
 
 
 def flac_claiming(path, n_samples):
@@ -84,12 +86,21 @@ def test_a_signal_past_the_limit_is_refused(tmp_path, stereo):
 
 
 @pytest.mark.parametrize("suffix", ["wav", "aiff"])
-def test_a_file_that_is_cut_short_gives_a_warning(tmp_path, suffix):
+def test_a_file_that_is_cut_short_is_an_error(tmp_path, suffix):
     path = tmp_path / f"a.{suffix}"
     soundfile.write(path, NOISE[:1000], 8000)
     os.truncate(path, path.stat().st_size - 2000)
-    with pytest.warns(UserWarning, match=r"cut short: it holds 50\.\d%"):
-        assert len(vf.load_audio(path)[0]) == 500
+    with pytest.raises(ValueError, match=r"cut short, at 2,00\d of 4,00\d bytes"):
+        vf.load_audio(path)
+
+
+@pytest.mark.parametrize("claimed", [2044, 0x7FFFF000, 0xFFFFFFFF])
+def test_a_wav_whose_writer_did_not_know_its_length(tmp_path, claimed):
+    soundfile.write(tmp_path / "a.wav", NOISE[:1000, 0], 8000)
+    with (tmp_path / "a.wav").open("r+b") as file:
+        file.seek(40)
+        file.write(claimed.to_bytes(4, "little"))
+    assert len(vf.load_audio(tmp_path / "a.wav")[0]) == 1000
 
 
 @pytest.mark.parametrize("kept", [100, 5000, 200_000])

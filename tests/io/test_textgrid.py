@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from parselmouth.praat import call
-from support.corpora import write_textgrid
 
 import voxform as vf
+from support.corpora import write_textgrid
 
 FORMS = ["text", "short text", "chronological text", "binary"]
 ENCODINGS = ["try ASCII, then UTF-16", "try ISO Latin-1, then UTF-16", "UTF-8"]

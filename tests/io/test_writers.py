@@ -66,7 +66,9 @@ def test_praat_reads_our_formant_file(tmp_path, n_frames):
     for time, row in zip(formant.xs(), frequencies, strict=False):
         np.testing.assert_allclose([formant.get_value_at_time(k, time) for k in (1, 2)], row)
         np.testing.assert_allclose(formant.get_bandwidth_at_time(2, time), row[1] / 10)
-    np.testing.assert_allclose(call(formant, "Get mean", 1, 0, 0, "hertz"), 500.25 if n_frames else np.nan)
+    np.testing.assert_allclose(
+        call(formant, "Get mean", 1, 0, 0, "hertz"), 500.25 if n_frames else np.nan
+    )
 
 
 @pytest.mark.parametrize("suffix", ["npz", "csv", "parquet"])

@@ -35,7 +35,9 @@ def write_clip(path, seconds=0.4, sample_rate=16000, seed=0):
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
-        soundfile.write(file, vowel(seconds, sample_rate, seed), sample_rate, format=path.suffix[1:])
+        soundfile.write(
+            file, vowel(seconds, sample_rate, seed), sample_rate, format=path.suffix[1:]
+        )
     return path
 
 
@@ -50,7 +52,8 @@ def write_textgrid(path, intervals, tier="phones"):
     rows = "".join(f'{start} {end} "{label}"\n' for start, end, label in intervals)
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_text(
-        f'"ooTextFile" "TextGrid" 0 9 <exists> 1\n"IntervalTier" "{tier}" 0 9 {len(intervals)}\n{rows}',
+        f'"ooTextFile" "TextGrid" 0 9 <exists> 1\n'
+        f'"IntervalTier" "{tier}" 0 9 {len(intervals)}\n{rows}',
         encoding="utf-8",
     )
 

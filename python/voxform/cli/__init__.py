@@ -67,14 +67,18 @@ def _run(arguments: list[str]) -> int:
             command.description = module.__doc__
             command.epilog = f"examples:\n{module.EXAMPLES}"
             module.add_arguments(command)
-    options = parser.parse_args(arguments)
+    options, rest = parser.parse_known_args(arguments)
+    if "inputs" in options and not any(word.startswith("-") for word in rest):
+        options.inputs += rest  # argparse takes only the first run of names between options.
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
     if options.version:
         _print_version()
         return 0
     if options.command is None:
         parser.print_help(sys.stderr)
         return 2
-    return module.run(options) or 0
+    return int(module.run(options))
 
 
 def _print_version() -> None:

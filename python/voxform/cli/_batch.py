@@ -1,6 +1,7 @@
 """What the commands that take many files share: their options, the run and its summary."""
 
 import argparse
+import logging
 import os
 import re
 import sys
@@ -8,7 +9,7 @@ import time
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -106,7 +107,9 @@ class Batch:
     @contextmanager
     def runner(self, job: Job) -> Iterator[Runner]:
         """Yield the runner. If no file gives a result, the block ends quietly."""
-        with self._executor() as (executor, workers), suppress(NothingToWriteError):
+        address = self._options.scheduler
+        place = _cluster(address) if address else nullcontext((None, self._options.workers))
+        with place as (executor, workers), suppress(NothingToWriteError):
             force = getattr(self._options, "force", False)
             yield Runner(
                 job,
@@ -151,25 +154,25 @@ class Batch:
             say(summary + (f": see {progress.failures_table}" if progress.failures_table else ""))
         return 1 if progress.failures or not progress.n_done + progress.n_skipped else 0
 
-    @contextmanager
-    def _executor(self) -> Iterator[tuple[Executor | None, int | None]]:
-        address = self._options.scheduler
-        if address is None:
-            yield None, self._options.workers
-            return
-        with needs_extra("dask"):
-            from distributed import Client
 
-        dask: Any = Client  # It has no types.
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    """Yield a Dask cluster's executor, and how many threads it has now."""
+    with needs_extra("dask"):
+        from distributed import Client
+
+    with ExitStack() as stack:
+        stack.callback(logging.disable, logging.root.manager.disable)
+        logging.disable(logging.ERROR)  # Dask logs tracebacks of what it raises or recovers from.
+        untyped: Any = Client
         try:
-            client = dask(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            client = untyped(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except OSError:
             raise OSError(f"no Dask scheduler answers at {address}: run `dask scheduler`") from None
-        with client:
-            threads = sum(client.nthreads().values())
-            if not threads:
-                say(f"waiting for a worker: start one with `dask worker {address}`")
-            yield client.get_executor(pure=False), min(max(1, threads), MAX_WORKERS)
+        threads = sum(stack.enter_context(client).nthreads().values())
+        if not threads:
+            say(f"waiting for a worker: start one with `dask worker {address}`")
+        yield client.get_executor(pure=False), min(max(1, threads), MAX_WORKERS)
 
 
 def run_job(job: Job, options: argparse.Namespace) -> int:

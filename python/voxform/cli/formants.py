@@ -5,6 +5,7 @@ labelled interval. Where there is no voiced speech the cells are empty.
 """
 
 import argparse
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,7 @@ _ANALYSIS = ("ceiling", "n_formants", "window_length", "time_step", "robust", "k
 _POINT_FIELDS: tuple[Field, ...] = ("frequencies", "bandwidths", "pitch", "confidence")
 _FRAME_FIELDS = (*_POINT_FIELDS, "intensity", "ceiling")
 _TEXTGRID_SUFFIXES = (".TextGrid", ".textgrid", ".Textgrid", ".textGrid", ".TEXTGRID")
+_STORED = np.float32  # The estimator's own precision, in half the digits.
 _MAX_POINTS = 101
 _OVERHANG_SECONDS = 0.1  # Aligners round their times, and encoders pad the audio.
 
@@ -155,8 +157,9 @@ class TracksJob(_FormantsJob):
         """Give one block."""
         with self.open(path, tally) as audio:
             track = self.analyse(audio)
-        names = (*_FRAME_FIELDS, *(("duration", "time_step") if self.for_praat else ("voiced",)))
-        yield {"time": track.times, **{name: getattr(track, name) for name in names}}
+        table = {name: getattr(track, name).astype(_STORED) for name in _FRAME_FIELDS}
+        others = ("duration", "time_step") if self.for_praat else ("voiced",)
+        yield {"time": track.times.round(9)} | table | {n: getattr(track, n) for n in others}
 
 
 class IntervalsJob(_FormantsJob):
@@ -189,8 +192,9 @@ class IntervalsJob(_FormantsJob):
             return [self._textgrid]
         if self._textgrid and self._root:
             path = str(Path(self._textgrid, path.removeprefix(self._root).lstrip("/")))
-        candidates = [Path(path).with_suffix(suffix) for suffix in _TEXTGRID_SUFFIXES]
-        return [str(next(filter(Path.exists, candidates), candidates[0]))]
+        stem = path.removesuffix(Path(path).suffix)
+        candidates = [stem + suffix for suffix in _TEXTGRID_SUFFIXES]
+        return [next(filter(os.path.exists, candidates), candidates[0])]
 
     def tables(self, path: str, tally: Tally) -> Iterator[Table]:
         """Give one block."""
@@ -211,7 +215,9 @@ class IntervalsJob(_FormantsJob):
         }
         for point in self.settings["at"]:
             times = start + point / 100 * (end - start)
-            columns: Columns = {name: track.at(times, name) for name in _POINT_FIELDS}
+            columns: Columns = {
+                name: track.at(times, name).astype(_STORED) for name in _POINT_FIELDS
+            }
             table |= {f"{name}_{point:g}": vector for name, vector in flat_columns(columns).items()}
         yield table
 

@@ -3,7 +3,7 @@
 import queue
 import threading
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 
 from voxform._errors import describe
 from voxform.corpus.job import file_size
@@ -61,7 +61,6 @@ def execute(
         pool: Executor = process_pool(workers)
     else:
         pool = executor or ThreadPoolExecutor(workers)
-    window = max(2 * workers, _LEAST_REMOTE_WINDOW if executor else 0)
     stop = threading.Event()
     news: queue.SimpleQueue[Receipt | Future[list[Receipt]]] = queue.SimpleQueue()
     running: dict[Future[list[Receipt]], list[Task]] = {}
@@ -84,7 +83,8 @@ def execute(
                 running[future] = shard
                 if not in_order:
                     future.add_done_callback(news.put)
-                if len(running) >= window:
+                least = _LEAST_REMOTE_WINDOW if executor and not in_order else 0
+                if len(running) >= max(least, 2 * workers):
                     break
             if not running:
                 return
@@ -104,5 +104,9 @@ def execute(
 def _outcome(future: Future[list[Receipt]], shard: list[Task]) -> list[Receipt]:
     try:
         return future.result()
+    except (BrokenExecutor, CancelledError) as error:  # No file is to blame.
+        raise ChildProcessError(
+            f"the workers were lost ({describe(error)}); a rerun does what is left"
+        ) from error
     except Exception as error:
         return [Receipt(task, f"its worker failed ({describe(error)})") for task in shard]

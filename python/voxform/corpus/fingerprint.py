@@ -32,20 +32,20 @@ def fingerprint(function: Any) -> str:
 
     Lists, dicts and objects outside the function are left out: they are often its running state.
     """
-    return digest(_describe(function, set()))
+    return digest(_describe(function, {}))
 
 
-def _describe(value: Any, seen: set[int]) -> Any:
+def _describe(value: Any, seen: dict[int, tuple[int, Any]]) -> Any:
     if isinstance(value, os.PathLike) or (isinstance(value, np.ndarray) and value.dtype != object):
         return as_json(value)
     if isinstance(value, str | bytes | int | float | complex | np.generic | None):
         return repr(value)
     if isinstance(value, set | frozenset):
-        return sorted(digest(_describe(item, seen)) for item in value)
+        return sorted(digest(_describe(item, dict(seen))) for item in value)
     if id(value) in seen:
-        return None
-    parts = _parts(value)
-    return [type(value).__qualname__, [_describe(part, seen | {id(value)}) for part in parts]]
+        return seen[id(value)][0]
+    seen[id(value)] = len(seen), value  # While it is held, no other object takes its id.
+    return [type(value).__qualname__, [_describe(part, seen) for part in _parts(value)]]
 
 
 def _parts(value: Any) -> list[Any]:

@@ -111,12 +111,15 @@ class OutputFolder:
     def prepare(self, names: Iterable[str]) -> None:
         """Make the folder, and clear what a killed run left of the outputs about to be made."""
         os.makedirs(self._prefix, exist_ok=True)
-        begun = defaultdict(list)
-        for name in names:
-            if name in self.record.entries and self.record.entries[name].size is None:
-                folder, file_name = os.path.split(self.path(name))
-                begun[folder].append(file_name)
-        for folder, file_names in begun.items():
+        entries = self.record.entries
+        self.clear_partials(n for n in names if n in entries and entries[n].size is None)
+
+    def clear_partials(self, names: Iterable[str]) -> None:
+        """Remove the unfinished copies of these outputs."""
+        by_folder = defaultdict(list)
+        for folder, name in map(os.path.split, map(self.path, names)):
+            by_folder[folder].append(name)
+        for folder, file_names in by_folder.items():
             remove_partials(folder, file_names)
 
     def begin(self, outputs: Iterable[tuple[str, str]]) -> None:

@@ -62,7 +62,7 @@ def run_corpus(
     ----------
     function : callable
         ``function(path, **settings)`` takes a `pathlib.Path`. It returns a dict of columns or of
-        single values, or one array (the column ``values``), or yields dicts as blocks of rows.
+        single values, a data frame or one array (the column ``values``); or it yields such blocks.
     inputs : path or iterable of paths
         Files, and folders to search at every depth.
     output : path
@@ -134,6 +134,6 @@ class _FunctionJob(Job):
         for block in result if isinstance(result, Iterator) else [result]:
             if block is None:
                 break
-            yield block if isinstance(block, Mapping) else {"values": block}
+            yield dict(block) if hasattr(block, "keys") else {"values": block}
         if block is None:
             raise TypeError(f"{self.name} must return or yield a dict of columns, got nothing")

@@ -29,6 +29,7 @@ from voxform.io.writers import FORMATS, Format
 
 Observer = Callable[[Table], None]
 
+_ORIGIN_SUFFIX = ".voxform.json"  # Of the file beside a CSV file that says where it came from.
 _TABLE_ENTRY = ".."  # How the record of a table's parts names the table.
 
 
@@ -165,6 +166,8 @@ class Runner:
         for receipt in self._successes(work, inputs, [inputs.paths[n] for n in pending], waiting()):
             folder.finish(receipt.task.path, names[receipt.task.number], receipt.stamp)
             made[receipt.task.number] = True
+        if self._executor is not None:  # It may have lost workers on the way.
+            folder.clear_partials(names[number] for number in pending)
         return [name if is_made else "" for name, is_made in zip(names, made, strict=True)]
 
     def _write_folder(self, destination: Destination) -> None:
@@ -189,7 +192,6 @@ class Runner:
                 deque(_observed(blocks, observe), maxlen=0)
             else:
                 parts.begin([(table, _TABLE_ENTRY)])
-                remove_partials(parent, [table_name])
                 self._write_file(destination, _observed(blocks, observe))
                 parts.finish(table, _TABLE_ENTRY, digest(of_parts, file_state(table)))
         finally:
@@ -200,9 +202,11 @@ class Runner:
         origin = self._job.origin()
         if self._one_file:
             origin["input"] = os.path.basename(self._named[0])
+        folder, name = os.path.split(os.path.abspath(destination.path))
+        remove_partials(folder, [name, name + _ORIGIN_SUFFIX])
         with ExitStack() as stack:
             if destination.format == "csv" and not is_stream(Path(destination.path)):
-                beside = stack.enter_context(atomic_output(f"{destination.path}.voxform.json"))
+                beside = stack.enter_context(atomic_output(destination.path + _ORIGIN_SUFFIX))
                 beside.write_text(json.dumps(origin, indent=2) + "\n", encoding="utf-8")
             FORMATS[destination.format].save(destination.path, chain([first], blocks), origin)
 

@@ -5,6 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+import numpy as np
+
+from voxform import _checks
 from voxform._errors import describe
 from voxform.corpus.job import Job, Tally
 from voxform.io.table_writer import Table
@@ -53,7 +56,7 @@ class Work(NamedTuple):
             try:
                 blocks = self.blocks(task.name, result, stop)
                 if task.output is None:
-                    receipt = Receipt(task, None, stamp, tally, list(blocks))
+                    receipt = Receipt(task, None, stamp, tally, _held(blocks))
                 else:
                     self.format.save(task.output, blocks, self.job.origin() | {"input": task.name})
                     receipt = Receipt(task, None, stamp, tally)
@@ -77,3 +80,12 @@ class Work(NamedTuple):
             if stop is not None and stop.is_set():
                 raise Stopped
             yield {**label, **block}
+
+
+def _held(blocks: Iterable[Table]) -> list[Table]:
+    held, size = [], 0
+    for block in blocks:
+        size += sum(np.asarray(column).nbytes for column in block.values())
+        _checks.require_result_fits(size, "give an output, so that it goes straight to a file")
+        held.append(block)
+    return held

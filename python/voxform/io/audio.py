@@ -2,7 +2,6 @@
 
 import os
 import re
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, Literal, Self
@@ -28,6 +27,8 @@ _BLOCK_VALUES = 1 << 18
 _UNKNOWN_LENGTH = 2**63 - 1
 # libsndfile reads a WAV or AIFF file that ends early, and says so only in its log.
 _SHORT_DATA = re.compile(r"^ *(?:data|SSND) : (\d+) \(should be (\d+)\)", re.MULTILINE)
+_MISCOUNTED_BYTES = 128  # Some programs count the header among the audio.
+_CONVERT = "ffmpeg -i INPUT OUTPUT.wav"
 _STREAMED_SIZE = 0x7F000000  # A header written to a pipe claims at least this many bytes.
 
 
@@ -175,7 +176,7 @@ class AudioFile:
                 f"{self._name}: the audio is damaged or cut short ({_reason(error)}); "
                 "restore the file from a copy"
             ) from None
-        block: Floats = stored * self._dtype.type(2**-15) if is_int16 else stored
+        block: Floats = np.multiply(stored, 2**-15, dtype=self._dtype) if is_int16 else stored
         return block
 
     def _select(self, block: Floats) -> Floats:
@@ -204,12 +205,15 @@ def _open(path: Source, name: str) -> _ForwardFile:
             Path(name).open("rb").close()  # Raises the system's own error, if that is the cause.
         raise ValueError(
             f"{name}: cannot be read as audio ({_reason(error)}); if it plays elsewhere, convert "
-            "it to WAV or FLAC, as with: ffmpeg -i INPUT OUTPUT.wav"
+            f"it to WAV or FLAC, as with: {_CONVERT}"
         ) from None
     short = _SHORT_DATA.search(file.extra_info)
-    if short and int(short[2]) + 1 < int(short[1]) < _STREAMED_SIZE:
-        share = int(short[2]) / int(short[1])
-        warnings.warn(f"{name} is cut short: it holds {share:.1%} of its audio", stacklevel=4)
+    if short and int(short[2]) + _MISCOUNTED_BYTES < int(short[1]) < _STREAMED_SIZE:
+        file.close()
+        raise ValueError(
+            f"{name}: it is cut short, at {int(short[2]):,} of {int(short[1]):,} bytes of audio; "
+            f"restore it from a copy, or keep what is left with: {_CONVERT}"
+        )
     return file
 
 
