@@ -75,13 +75,7 @@ class MFCCStream(Stream):
 
     def process(self, chunk: ArrayLike) -> Floats:
         """Return the frames that this chunk completes: ([channels,] frames, coefficients)."""
-        array = _checks.real_array("chunk", chunk)
-        if array.ndim == 0 or array.shape[:-1] != ((self._channels,) if self._channels else ()):
-            expected = f"({self._channels}, time)" if self._channels else "(time,)"
-            raise ValueError(
-                f"chunk must have shape {expected} with channels={self._channels}, got "
-                f"{array.shape}; time is the last axis"
-            )
+        array = _checks.stream_chunk(chunk, (self._channels,) if self._channels else ())
         return self._step(array if self._channels else array[None])
 
     def flush(self) -> Floats:
