@@ -28,7 +28,10 @@ EXAMPLES = """\
   voxform track corpus/ -o tracks/
   voxform track corpus/ --summary -o summary.csv"""
 
-_ANALYSIS = ("order", "classifier", "forgetting", "frame_length", "preemphasis", "remove_dc")
+_ANALYSIS = (
+    *("order", "classifier", "forgetting", "frame_length", "preemphasis", "remove_dc"),
+    *("min_class_size", "smoothing", "weighting"),
+)
 _STEP_FIELDS = (
     *("coefficients", "variance", "forgetting"),
     *("error_bound", "mean_term", "covariance_term", "outlier_prior"),
@@ -58,6 +61,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--frame-length", type=int, default=100, metavar="SAMPLES", help="the classifier's (100)")
     add("--preemphasis", type=float, default=0.0, metavar="A", help="use x[n] - A x[n-1] (0)")
     add("--remove-dc", action="store_true", help="take out a constant offset")
+    add("--min-class-size", type=int, metavar="SAMPLES", help="(6%% of a frame)")
+    add("--no-smoothing", action="store_false", dest="smoothing", help="give the raw estimates")
+    add("--weighting", choices=("outliers", "all"), help="which samples can count less (outliers)")
     step = group.add_mutually_exclusive_group().add_argument
     step("--time-step", type=float, default=0.01, metavar="SECONDS", help="between rows (0.01)")
     step("--hop", type=int, metavar="SAMPLES", help="the same; 1 adds the residual and outliers")

@@ -1,0 +1,3 @@
+from support.corpora import write_corpus
+
+write_corpus("corpus", 3)
