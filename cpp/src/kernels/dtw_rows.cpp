@@ -45,7 +45,9 @@ void sweep(const WarpRows job, std::size_t first_row) {
 
 void warp_rows(const WarpRows& job) {
     std::size_t row = 0;
+    for (; row + 8 <= job.n_rows; row += 8) sweep<8>(job, row);
     for (; row + 4 <= job.n_rows; row += 4) sweep<4>(job, row);
+    for (; row + 2 <= job.n_rows; row += 2) sweep<2>(job, row);
     for (; row < job.n_rows; ++row) sweep<1>(job, row);
 }
 

@@ -5,15 +5,14 @@ import soxr
 from numpy.typing import ArrayLike
 
 from voxform import _checks
-from voxform._arrays import Float64
+from voxform._arrays import Float64, Floats
 from voxform.features.mfcc import mfcc
 from voxform.features.sequences import select_frames
+from voxform.features.spectra import frame_times
 
 _SAMPLE_RATE = 16000
 _N_CEPSTRA = 13
 _WORD_DB = 35
-_PAUSE_SECONDS = 0.25  # The closure of a long stop, and the weak sounds beside it.
-_MARGIN_FRAMES = 3  # A weak consonant starts below the threshold.
 _RANGE_DB = 50  # What lies deeper tells rooms and microphones apart, and not words.
 _MEAN_REMOVED = 0.5  # A word's mean spectrum is partly the microphone's, and partly its vowel's.
 
@@ -51,19 +50,20 @@ def word_features(signal: ArrayLike, sample_rate: float) -> Float64:
         samples /= np.abs(samples).max() or 1
     if sample_rate != _SAMPLE_RATE:
         samples = soxr.resample(samples, sample_rate, _SAMPLE_RATE)
-    loud = select_frames(
-        samples, _SAMPLE_RATE, threshold_db=_WORD_DB, loudest_run=True, max_gap=_PAUSE_SECONDS
-    )
-    if not loud.any():
-        raise ValueError("signal holds no word: it is silent, or shorter than 25 ms")
-    first, last = np.flatnonzero(loud)[[0, -1]]
-    # Cut first, so that a click elsewhere cannot raise the floor.
-    hop, frame_length = _SAMPLE_RATE // 100, _SAMPLE_RATE // 40
-    start, stop = max(0, first - _MARGIN_FRAMES), last + _MARGIN_FRAMES
-    word = samples[start * hop : stop * hop + frame_length]
+    word = loudest_word(samples, _SAMPLE_RATE)  # First, or a click could raise the floor.
     frames = mfcc(
         word, _SAMPLE_RATE, c0="include", n_coefficients=_N_CEPSTRA, top_db=_RANGE_DB, deltas=1
     ).astype(np.float64, copy=False)
     frames[:, 0] -= frames[:, 0].mean()
     frames[:, 1:_N_CEPSTRA] -= _MEAN_REMOVED * frames[:, 1:_N_CEPSTRA].mean(axis=0)
     return frames
+
+
+def loudest_word(samples: Floats, sample_rate: float) -> Floats:
+    """Return the stretch of a signal that holds its loudest run of sound, with a short margin."""
+    loud = select_frames(samples, sample_rate, threshold_db=_WORD_DB, loudest_run=True)
+    if not loud.any():
+        raise ValueError("signal holds no word: it is silent, or shorter than 25 ms")
+    middles = frame_times(len(loud), sample_rate) * sample_rate
+    first, last = middles[loud][[0, -1]]
+    return samples[round(first - middles[0]) : round(last + middles[0])]

@@ -5,6 +5,22 @@ from voxform._extras import needs_extra
 with needs_extra("plot"):
     from voxform.plot.canvas import new_axes, png_bytes
     from voxform.plot.formants import formant_tracks, vowel_chart
-    from voxform.plot.spectra import spectrogram
+    from voxform.plot.outlines import outline_grid
+    from voxform.plot.report import write_report
+    from voxform.plot.spectra import basis_vectors, feature_map, spectrogram
+    from voxform.plot.tracks import bound_trajectories, coefficient_trajectories, distance_terms
 
-__all__ = ["formant_tracks", "new_axes", "png_bytes", "spectrogram", "vowel_chart"]
+__all__ = [
+    "basis_vectors",
+    "bound_trajectories",
+    "coefficient_trajectories",
+    "distance_terms",
+    "feature_map",
+    "formant_tracks",
+    "new_axes",
+    "outline_grid",
+    "png_bytes",
+    "spectrogram",
+    "vowel_chart",
+    "write_report",
+]

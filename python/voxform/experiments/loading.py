@@ -1,0 +1,162 @@
+"""Reads a folder of labelled recordings or shapes. A bad file is named and left out."""
+
+import math
+import os
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from voxform._arrays import Float64, Floats
+from voxform._errors import describe
+from voxform.experiments.examples import Examples, Item, Progress
+from voxform.features.descriptors import fourier_descriptors
+from voxform.io.audio import AUDIO_SUFFIXES, AudioFile
+from voxform.io.labelled_folder import Entry, Listing, list_examples, named_file
+from voxform.io.outlines import OUTLINE_SUFFIXES, load_outlines
+
+MAX_RECORDING_SECONDS = 30
+MAX_TOTAL_SECONDS = 2 * 3600
+MIN_RECORDING_SECONDS = 0.05
+_SKIPS_SHOWN = 5
+
+Folder: TypeAlias = str | os.PathLike[str]
+
+
+class Recording(NamedTuple):
+    """A signal at the experiment's sample rate, and the rate of the file that it came from."""
+
+    signal: Floats
+    file_rate: int
+
+
+class _TooMuchDataError(Exception):
+    """The examples together are past a limit, so leaving one out is no remedy."""
+
+
+def require_data_for(data: Folder | None, label: str | None, group: str | None) -> None:
+    """Refuse column names without data, which synthetic examples would silently ignore."""
+    if data is None and (label is not None or group is not None):
+        raise ValueError("label and group name columns of a labels.csv, so they need a data folder")
+
+
+def load_recordings(
+    data: Folder,
+    sample_rate: int,
+    label: str | None,
+    group: str | None,
+    progress: Progress,
+    cut: Callable[[Floats], Floats] = np.asarray,
+) -> Examples[Recording]:
+    """Read each recording, mixed down and resampled, and keep what `cut` makes of it."""
+    folder = Path(data)
+    listing = list_examples(folder, AUDIO_SUFFIXES, label, group)
+    if listing.by_id:
+        raise ValueError(f"{folder}: its labels.csv needs a column 'file' that names recordings")
+    total_seconds = 0.0
+
+    def read(entry: Entry) -> Recording:
+        nonlocal total_seconds
+        signal, file_rate = _read_recording(folder / entry.name, entry, sample_rate)
+        total_seconds += len(signal) / sample_rate
+        if total_seconds > MAX_TOTAL_SECONDS:
+            raise _TooMuchDataError
+        return Recording(cut(signal), file_rate)
+
+    try:
+        return _read_all(folder, listing, read, progress)
+    except _TooMuchDataError:
+        raise ValueError(
+            f"{folder}: it is past the limit of {MAX_TOTAL_SECONDS // 3600} hours; take a sample"
+        ) from None
+
+
+def load_shapes(
+    data: Folder,
+    label: str | None,
+    group: str | None,
+    y_axis: Literal["up", "down"],
+    progress: Progress,
+) -> Examples[Float64]:
+    """Read each image's main outline, each file's one outline, or the outlines of outlines.csv."""
+    from voxform.io.images import IMAGE_SUFFIXES, load_contour
+
+    folder = Path(data)
+    listing = list_examples(folder, {*IMAGE_SUFFIXES, *OUTLINE_SUFFIXES}, label, group)
+    by_id = {}
+    if listing.by_id:
+        path = named_file(folder, "outlines.csv") or named_file(folder, "outlines.tps")
+        if path is None:
+            raise ValueError(
+                f"{folder}: its labels.csv has a column 'id' and no column 'file', so it needs an "
+                "outlines.csv or outlines.tps with those ids"
+            )
+        by_id = load_outlines(path, y_axis=y_axis)
+
+    def read(entry: Entry) -> Float64:
+        path = folder / entry.name
+        if listing.by_id:
+            if entry.name not in by_id:
+                raise ValueError(f"no outline has the id {entry.name!r}")
+            outline = by_id[entry.name]
+        elif path.suffix.lower() in OUTLINE_SUFFIXES:
+            outline, *others = load_outlines(path, y_axis=y_axis).values()
+            if others:
+                raise ValueError(f"{path}: it holds several outlines; list them by id instead")
+        else:
+            outline = load_contour(path)
+        fourier_descriptors(outline)  # Refuses a degenerate outline while we still know its name.
+        return outline
+
+    return _read_all(folder, listing, read, progress)
+
+
+def _read_recording(path: Path, entry: Entry, sample_rate: int) -> Recording:
+    start = 0 if math.isnan(entry.start_ms) else round(entry.start_ms * sample_rate / 1000)
+    stop = None if math.isnan(entry.end_ms) else round(entry.end_ms * sample_rate / 1000)
+    if start < 0 or (stop is not None and stop <= start):
+        raise ValueError("start_ms must be at least 0, and below end_ms")
+    blocks, n_read = [], 0
+    with AudioFile(path, sample_rate) as audio:
+        for block in audio.blocks():
+            blocks.append(block[max(0, start - n_read) : stop and stop - n_read].copy())
+            n_read += len(block)
+            if min(n_read, stop or n_read) - start > MAX_RECORDING_SECONDS * sample_rate:
+                raise ValueError(f"it is past the limit of {MAX_RECORDING_SECONDS} s; split it")
+            if stop and n_read >= stop:
+                break
+    signal = np.concatenate(blocks)
+    if len(signal) < MIN_RECORDING_SECONDS * sample_rate:
+        raise ValueError(f"it is shorter than {MIN_RECORDING_SECONDS} s")
+    if not np.isfinite(signal).all() or np.ptp(signal) == 0:
+        raise ValueError("it is silent, or holds NaN or infinity")
+    with AudioFile(path) as native:
+        return Recording(signal, native.sample_rate)
+
+
+def _read_all(
+    folder: Path, listing: Listing, read: Callable[[Entry], Item], progress: Progress
+) -> Examples[Item]:
+    items, used, skipped = [], [], []
+    for entry in progress(listing.entries, "reading"):
+        try:
+            items.append(read(entry))
+            used.append(entry)
+        except (OSError, ValueError) as error:
+            reason = describe(error).removeprefix(f"{folder / entry.name}: ")
+            skipped.append((entry.name, reason))
+    if not items:
+        raise ValueError(f"{folder}: no example can be used; the first is {': '.join(skipped[0])}")
+    if skipped:
+        shown = "; ".join(map(": ".join, skipped[:_SKIPS_SHOWN]))
+        warnings.warn(f"left out {len(skipped)} of the examples, such as {shown}", stacklevel=4)
+    groups = np.array([entry.group for entry in used])
+    return Examples(
+        items,
+        np.array([entry.label for entry in used]),
+        groups if len(set(groups)) > 1 else None,
+        f"{folder.resolve().name}, with {listing.origin}",
+        skipped,
+    )
