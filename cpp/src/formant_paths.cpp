@@ -25,14 +25,14 @@ constexpr float known_spacing_cost = 10;
 constexpr float step_cost = 150;
 constexpr float longest_step = 0.5;
 constexpr float f1_step_share = 0.5;
-constexpr float harmonic_cost = 0;
+
 constexpr float f1_cost = 10;
 
 constexpr float nearness = 0.04;
 constexpr float nearness_hertz = 10;
 constexpr float sharpness_hertz = 25;
 constexpr float order_slope = 0;
-constexpr float smoothing = 0.3;
+constexpr float smoothing = 0.5;
 constexpr float smoothing_reach = 0.1;
 
 constexpr std::size_t joint = 3;  // The formants that are tracked together.

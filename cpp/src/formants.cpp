@@ -17,15 +17,14 @@ constexpr double usual_pitch = 160;
 constexpr double usual_spacing = 1120;
 constexpr double spacing_power = 0.3;
 constexpr double known_spacing_gain = 1;
-constexpr double later_seconds = 0.0003;
-constexpr double earlier_seconds = 0.0001;
-constexpr double weight_floor = 0.2;
-constexpr double floor_power = 0;
-constexpr double reweightings = 2;
-constexpr double window_power = 2;
+constexpr double later_seconds = 0.00006;
+constexpr double earlier_seconds = 0.00022;
+constexpr double weight_floor = 0.45;
+constexpr double floor_power = -2;
+
 constexpr double free_low = 11;
 constexpr double free_high = 15;
-constexpr double known_low = 2;
+constexpr double known_low = 1;
 constexpr double known_high = 3;
 
 void check(std::size_t length, const FrameTimes& times, const FormantSettings& settings) {
@@ -55,12 +54,12 @@ double variance(std::span<const float> frame) {
     return power - mean * mean > 1e-11 * power ? power - mean * mean : 0;
 }
 
-std::vector<double> hann_window(std::ptrdiff_t length) {
+std::vector<double> sine_window(std::ptrdiff_t length) {
     std::vector<double> window(length);
     for (std::ptrdiff_t n = 0; n < length; ++n) {
         const double phase =
             std::numbers::pi * (static_cast<double>(n) + 0.5) / static_cast<double>(length);
-        window[n] = std::pow(std::sin(phase), window_power);
+        window[n] = std::sin(phase);
     }
     return window;
 }
@@ -76,7 +75,7 @@ PoleFit plan_fit(const FormantSettings& settings) {
     return {.lowest_order = order(known ? known_low : free_low - 13),
             .highest_order = order(known ? known_high : free_high - 13),
             .window = nullptr,
-            .reweightings = settings.robust ? static_cast<int>(reweightings) : 0,
+            .robust = settings.robust,
             .later_decay = std::exp(-1 / (later_seconds * settings.sample_rate)),
             .earlier_decay = std::exp(-1 / (earlier_seconds * settings.sample_rate)),
             .weight_floors = nullptr};
@@ -98,6 +97,7 @@ FormantTracks track_formants(std::span<const float> signal, const FrameTimes& ti
 
     FormantTracks tracks;
     const std::size_t n_formants = settings.n_formants;
+    if (times.count == 0) return tracks;
     tracks.frequencies.assign(times.count * n_formants, NAN);
     tracks.bandwidths = tracks.frequencies;
     tracks.confidence.resize(times.count);
@@ -121,7 +121,7 @@ FormantTracks track_formants(std::span<const float> signal, const FrameTimes& ti
         floors.push_back(weight_floor * std::pow(height, floor_power));
     }
 
-    const auto window = hann_window(length);
+    const auto window = sine_window(length);
     PoleFit fit = plan_fit(settings);
     fit.window = window.data();
     fit.weight_floors = floors.data();

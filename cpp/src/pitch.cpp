@@ -12,21 +12,22 @@ namespace {
 
 constexpr double lowest_pitch = 55;
 constexpr double highest_pitch = 800;
-constexpr double high_pass = 90;
-constexpr double low_pass = 1100;
-constexpr double frame_seconds = 0.016;
+// The band in Hz, and the length, of the stretch that is compared with its neighbours.
+constexpr double high_pass = 150;
+constexpr double low_pass = 1000;
+constexpr double frame_seconds = 0.009;
 
 // Costs are in units of correlation, for a frame of 10 ms.
-constexpr double voicing_threshold = 0.5;
-constexpr double octave_cost = 0.03;
-constexpr double jump_cost = 0.5;
-constexpr double switch_cost = 0.25;
-constexpr double quiet_db = 20;
-constexpr double quiet_cost = 0.025;
-constexpr double loud_gain = 0.005;
-constexpr double hiss_db = 8;
-constexpr double hiss_cost = 0.02;
-constexpr double forgetting_db = 3;
+constexpr double voicing_threshold = 0.45;
+constexpr double octave_cost = 0.045;  // For each octave down, since two periods also repeat.
+constexpr double jump_cost = 0.6;      // For each octave between frames.
+constexpr double switch_cost = 0.37;   // Between voiced and unvoiced.
+constexpr double hiss_cost = 0.02;     // For each dB by which the whole band is louder.
+constexpr double quiet_cost = 0.025;   // For each dB past quiet_db under the loud sounds nearby.
+constexpr double quiet_db = 13;
+// What counts as loud sinks at this rate, and this far at most, to let a quieter speaker in.
+constexpr double sinking_db_per_second = 15;
+constexpr double deepest_sinking_db = 18;
 
 /// A second-order Butterworth filter.
 class Biquad {
@@ -73,11 +74,12 @@ std::vector<double> depths(const std::vector<double>& levels, double step) {
         loud[t] = *std::min_element(levels.begin() + std::max<std::ptrdiff_t>(t - reach, 0),
                                     levels.begin() + std::min(t + reach + 1, count));
     }
-    const double fall = forgetting_db * step;
+    const double fall = sinking_db_per_second * step;
+    const double least = std::ranges::max(loud) - deepest_sinking_db;
     for (std::ptrdiff_t t = 1; t < count; ++t) loud[t] = std::max(loud[t], loud[t - 1] - fall);
     for (std::ptrdiff_t t = count - 1; t > 0; --t)
         loud[t - 1] = std::max(loud[t - 1], loud[t] - fall);
-    for (std::ptrdiff_t t = 0; t < count; ++t) loud[t] = std::max(loud[t] - levels[t], 0.0);
+    for (std::ptrdiff_t t = 0; t < count; ++t) loud[t] = std::max(loud[t], least) - levels[t];
     return loud;
 }
 
@@ -131,10 +133,9 @@ std::vector<double> track_pitch(std::span<const float> signal, double sample_rat
     std::vector<Periods> frames(times.count);
     for (std::size_t t = 0; t < times.count; ++t) {
         // A frame must be more periodic to count as voiced if it is quiet, or mostly hiss.
-        const double threshold =
-            voicing_threshold + loud_gain * (std::min(depth[t], quiet_db) - quiet_db) +
-            quiet_cost * std::max(depth[t] - quiet_db, 0.0) +
-            hiss_cost * std::max(decibels(intensity[t]) - levels[t] - hiss_db, 0.0);
+        const double threshold = voicing_threshold +
+                                 quiet_cost * std::max(depth[t] - quiet_db, 0.0) +
+                                 hiss_cost * std::max(decibels(intensity[t]) - levels[t], 0.0);
         if (intensity[t] > 0) frames[t] = find_periods({&rows[t * row], row}, rate / highest_pitch);
         frames[t].size = std::min(frames[t].size, frames[t].items.size() - 1);
         frames[t].offer({static_cast<float>(-threshold), -1});

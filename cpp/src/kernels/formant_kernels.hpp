@@ -24,7 +24,7 @@ VOXFORM_DECLARE_KERNEL(void correlate_frames(const Frames& frames, std::ptrdiff_
 struct PoleFit {
     std::ptrdiff_t lowest_order, highest_order;
     const double* window;
-    int reweightings;
+    bool robust;
     /// The weights' smoothing: what is left of a squared error one sample later and one earlier.
     double later_decay, earlier_decay;
     const double* weight_floors;  ///< One for each frame.

@@ -5,11 +5,10 @@
 namespace voxform::VOXFORM_PATH {
 namespace {
 
-constexpr double outer_share = 0.5;
-constexpr double earlier_gain = 1;
-constexpr double square_gain = 0;
+constexpr int reweightings = 2;
+constexpr double earlier_gain = 2;
 constexpr double ridge = 1e-9;
-constexpr double root_tolerance = 1e-5;
+constexpr double root_tolerance = 1e-4;  // Convergence is cubic: a step of 1% leaves about 1e-5.
 
 /// Loads the frames from `first` on, with `before` and `after` samples around each.
 void gather_frames(const Frames& frames, std::size_t first, std::ptrdiff_t before,
@@ -51,7 +50,7 @@ class RobustFitter {
     void fit(const Frames& frames, std::size_t first) {
         gather_frames(frames, first, order_ + 1, 0, x_);
         for (std::ptrdiff_t n = length_ - 1; n >= -order_; --n) x_[n] -= x_[n - 1];
-        if (fit_.reweightings == 0) {
+        if (!fit_.robust) {
             for (std::ptrdiff_t n = 0; n < length_; ++n) weights_[n] = splat(fit_.window[n]);
             fit_weighted();
             return;
@@ -61,7 +60,7 @@ class RobustFitter {
             set_lane(floor, l, fit_.weight_floors[smaller(first + l, frames.count - 1)]);
         }
         fit_roughly();
-        for (int pass = 0; pass < fit_.reweightings; ++pass) {
+        for (int pass = 0; pass < reweightings; ++pass) {
             if (pass > 0) equations_.solve(order_, a_);
             square_errors();
             reweight(floor);
@@ -135,8 +134,7 @@ class RobustFitter {
         }
         const Vector scale = window_sum / (total + 1e-200);
         for (std::ptrdiff_t n = 0; n < length_; ++n) {
-            const Vector q = weights_[n] * scale;
-            weights_[n] = fit_.window[n] / (floor + q * (1 + square_gain * q));
+            weights_[n] = fit_.window[n] / multiply_add(weights_[n], scale, floor);
         }
     }
 
@@ -177,10 +175,8 @@ void correlate_frames(const Frames& frames, std::ptrdiff_t lags, float* rows) {
         }
         for (std::ptrdiff_t lag = 0; lag <= lags; ++lag) {
             // At the edge of a vowel only one side repeats the frame.
-            const Vector after = products[lags - lag], before = products[lags + lag];
-            const Vector blend =
-                outer_share * larger(after, before) + (1 - outer_share) / 2 * (after + before);
-            const Vector value = lag == 0 ? own / static_cast<double>(length) : blend;
+            const Vector value = lag == 0 ? own / static_cast<double>(length)
+                                          : larger(products[lags - lag], products[lags + lag]);
             for (std::size_t l = 0; l < smaller(width, frames.count - first); ++l) {
                 rows[(first + l) * (lags + 1) + lag] = static_cast<float>(lane(value, l));
             }
