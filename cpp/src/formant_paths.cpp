@@ -20,6 +20,7 @@ constexpr float wide_hertz = 600;
 constexpr float skip_cost = 16;
 constexpr float skip_hertz = 400;
 constexpr float missing_cost = 22;
+constexpr float missing_first_cost = 20;
 constexpr float guessed_spacing_cost = 10;
 constexpr float known_spacing_cost = 10;
 constexpr float step_cost = 150;
@@ -42,8 +43,8 @@ struct Peak {
     float taken, skipped;  ///< The cost of calling it a formant, and of passing it over.
 };
 
-/// Each model's peaks by rising frequency. After them come stand-ins for formants that are not
-/// found, with the frequency NaN.
+/// Each model's peaks by rising frequency. Before and after them come stand-ins, with the frequency
+/// NaN, so that a formant can be missing and leave the others their numbers.
 class Peaks {
   public:
     explicit Peaks(const PoleRun& run) : models_(run.models) {
@@ -51,8 +52,10 @@ class Peaks {
         const float log_per_radian = std::log(per_radian);
         const auto band = static_cast<float>(run.sample_rate / 2);
         const Peak missing{NAN, std::log(band), NAN, missing_cost, 0};
+        const Peak missing_first{NAN, std::log(2 * lowest_formant), NAN, missing_first_cost, 0};
         peaks_.reserve(run.poles.size());
         for (std::size_t first = 0; first < run.poles.size(); first += run.poles_per_model) {
+            peaks_.push_back(missing_first);
             for (const LogPole& pole : run.poles.subspan(first, run.poles_per_model)) {
                 const float bandwidth = 2 * per_radian * pole.damping;
                 if (!(bandwidth >= 0 && bandwidth < widest_formant)) continue;
@@ -63,7 +66,7 @@ class Peaks {
                                   wide_cost * std::log(1 + bandwidth / wide_hertz),
                                   skip_cost / (1 + width * width)});
             }
-            std::ranges::sort(std::span(peaks_).subspan(ends_.back()), {}, &Peak::frequency);
+            std::ranges::sort(std::span(peaks_).subspan(ends_.back() + 1), {}, &Peak::frequency);
             do {
                 peaks_.push_back(missing);
             } while (peaks_.size() < ends_.back() + joint);
@@ -126,7 +129,7 @@ Shortlist<Choice<1>, 6> next_formant(const Peaks& peaks, std::size_t frame, floa
     Shortlist<Choice<1>, 6> choices;
     for (std::size_t model = 0; model < peaks.models(); ++model) {
         float below = 0;
-        for (const Peak& peak : peaks.of(frame, model)) {
+        for (const Peak& peak : peaks.of(frame, model).subspan(1)) {
             if (!std::isnan(peak.frequency) && !(peak.frequency > previous * (1 + nearness)))
                 continue;
             choices.offer({below + peak.taken, {peak.log_frequency}, {&peak}});

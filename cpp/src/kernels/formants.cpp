@@ -74,11 +74,7 @@ class RobustFitter {
         Vector moved[max_formant_order];
         for (std::ptrdiff_t k = 0; k < order; ++k) moved[k] = splat(1);
         if (order == fit_.lowest_order) {
-            for (std::ptrdiff_t k = 0; k < order; ++k) {
-                const double angle =
-                    6.28 * (static_cast<double>(k) + 0.4) / static_cast<double>(order);
-                re_[k] = splat(0.9 * ::cos(angle)), im_[k] = splat(0.9 * ::sin(angle));
-            }
+            guess_on_circle(order, splat(0.9), re_, im_);
         } else {
             // The new root makes up the sum. It starts off the axis, so that it can find a mate.
             Vector rest = a_[0];

@@ -74,10 +74,9 @@ class NormalEquations {
     void add_weighted(const Vector* x, const Vector* w, std::ptrdiff_t count) {
         for (std::ptrdiff_t k = 0; k <= order_; k += 2) {
             for (std::ptrdiff_t i = 0; i <= order_ - k;) {
-                const std::ptrdiff_t left = order_ + 1 - k - i;
-                i += left <= 2                             ? add_tile<2>(x, w, count, k, i)
-                     : left <= 4 || left == 7 || left == 8 ? add_tile<4>(x, w, count, k, i)
-                                                           : add_tile<6>(x, w, count, k, i);
+                // A larger tile would not fit AVX2's registers.
+                i += order_ - k - i < 2 ? add_tile<2>(x, w, count, k, i)
+                                        : add_tile<4>(x, w, count, k, i);
             }
         }
     }

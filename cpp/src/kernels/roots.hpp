@@ -5,6 +5,18 @@
 
 namespace voxform::VOXFORM_PATH {
 
+/// Spreads n guesses round a circle, askew, since conjugates could never part into real roots.
+template <class T>
+void guess_on_circle(std::size_t n, T radius, T* re, T* im) {
+    const double turn = 6.283185307179586 / static_cast<double>(n);
+    const double turn_re = ::cos(turn), turn_im = ::sin(turn);
+    re[0] = radius * ::cos(0.4 * turn), im[0] = radius * ::sin(0.4 * turn);
+    for (std::size_t k = 1; k < n; ++k) {
+        re[k] = re[k - 1] * turn_re - im[k - 1] * turn_im;
+        im[k] = re[k - 1] * turn_im + im[k - 1] * turn_re;
+    }
+}
+
 /// Improves guesses (re, im) of all roots of z^n - a[0] z^(n-1) - ... - a[n-1], in place.
 ///
 /// moved[i] is the square of root i's last step over its size: start it at 1, or at 0 for a root

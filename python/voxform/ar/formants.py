@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from voxform import _checks
-from voxform._arrays import Float64, Floats
+from voxform._arrays import Float64
 from voxform._core import formants as _formants
 from voxform._workers import worker_count
 from voxform.ar.band import fit_band
@@ -199,12 +199,11 @@ def _one_channel(block: ArrayLike) -> NDArray[Any]:
 
 def _analyse(piece: _Piece, rate: float, options: FormantOptions) -> list[Float64]:
     """The fields of `Formants` from frequencies to ceiling, at the analysis step."""
-    samples: Floats = piece.samples.astype(_checks.float_type(piece.samples))
     # With no offset and a unit range, any signal fits float32 and resamples cleanly at its ends.
-    extent = float(samples.max()) - float(samples.min()) if len(samples) else 0.0
+    extent = float(piece.samples.max()) - float(piece.samples.min()) if piece.frames else 0.0
+    samples = np.divide(piece.samples, extent or math.inf, dtype=_checks.float_type(piece.samples))
     if extent:
-        samples -= samples.mean(dtype=np.float64).astype(samples.dtype)
-    samples /= extent or math.inf
+        samples -= samples.mean()
     samples, band = fit_band(
         samples.astype(np.float32, copy=False), rate, float(options.ceiling or DEFAULT_BAND)
     )
