@@ -3,7 +3,7 @@
 A command is timed as a whole process, from its start to its last file, into a new folder. It has
 one worker unless the row says otherwise. The librosa script loads each file at its own rate,
 computes MFCC at our settings and saves them. fasttrackpy runs its corpus command as it comes, on
-the same files and TextGrids, and may use every core.
+the same files and TextGrids, which takes minutes.
 """
 
 import csv
@@ -118,12 +118,14 @@ def command_cases(word: Path, talk: Path, vowels: Path, scratch: Path) -> Iterat
     yield Case("`voxform demo`", "", run.program(sys.executable, "-m", "voxform", "demo"))
     for name, path in (("a word", word), ("10 minutes", talk), ("digits-az", digits)):
         yield Case("`voxform track`", name, run.voxform("track", path, "-o", OUT))
-    for name, path in (("a word", word), ("digits-az", digits)):
-        ours = run.voxform("mfcc", path, "-o", OUT)
+    for name, path, workers, target in (
+        ("a word", word, 1, None),
+        ("digits-az", digits, 1, 3),
+        ("digits-az, two workers", digits, 2, 3),
+    ):
+        ours = run.voxform("mfcc", path, "-o", OUT, workers=workers)
         peer = run.program(sys.executable, "-c", LIBROSA_SCRIPT, path, OUT)
-        yield Case(
-            "`voxform mfcc`", name, ours, "librosa script", peer, 3 if path.is_dir() else None
-        )
+        yield Case("`voxform mfcc`", name, ours, "librosa script", peer, target)
     for name, path in (("a word", word), ("10 minutes", talk)):
         yield Case("`voxform formants`", name, run.voxform("formants", path, "-o", OUT))
     ours = run.voxform("formants", vowels, "--tier", "phones", "-o", f"{OUT}.csv")
@@ -138,7 +140,7 @@ def command_cases(word: Path, talk: Path, vowels: Path, scratch: Path) -> Iterat
     for name, path in (("a word", word), ("digits-az", digits)):
         yield Case("`voxform ica fit`", name, run.voxform(*fit, OUT, path))
         yield Case("`voxform ica apply`", name, run.voxform("ica", "apply", basis, path, "-o", OUT))
-    for command, n_copies in (("track", 16), ("formants", 8), ("mfcc", 24)):
+    for command, n_copies in (("track", 9), ("formants", 5), ("mfcc", 11)):
         many = linked_copies(digits, scratch / command, n_copies)
         two, one = (run.voxform(command, many, "-o", OUT, workers=n) for n in (2, 1))
         name = f"digits-az {n_copies} times"

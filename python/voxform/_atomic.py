@@ -1,5 +1,8 @@
 """Files that appear whole or not at all."""
 
+# ruff: noqa: PTH
+# On a short clip, pathlib would take a tenth of the whole time.
+
 import os
 import stat
 import zlib
@@ -15,21 +18,23 @@ def atomic_output(path: str | os.PathLike[str]) -> Iterator[Path]:
     Missing folders are made. A file that is replaced keeps its permissions, and a link to it stays
     a link. A device or pipe, such as ``/dev/null``, is yielded as it is.
     """
-    target = Path(path)
-    mode = target.stat().st_mode if target.exists() else None
-    if mode is not None and is_stream(target):
-        yield target
-        return
-    if target.is_symlink():
-        target = target.resolve()
-    if not target.parent.is_dir():
-        target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f"{_prefix(target.name)}-{os.urandom(6).hex()}{target.suffix}")
+    target, mode = os.fspath(path), None
+    if os.path.lexists(target):
+        if is_stream(Path(target)):
+            yield Path(target)
+            return
+        target = os.path.realpath(target)
+        mode = stat.S_IMODE(os.stat(target).st_mode) if os.path.exists(target) else None
+    folder, name = os.path.split(target)
+    if folder and not os.path.isdir(folder):
+        os.makedirs(folder, exist_ok=True)
+    suffix = os.path.splitext(name)[1]
+    partial = Path(os.path.join(folder, f"{_prefix(name)}-{os.urandom(6).hex()}{suffix}"))
     try:
         yield partial
         if mode is not None:
-            partial.chmod(stat.S_IMODE(mode))
-        partial.replace(target)
+            partial.chmod(mode)
+        os.replace(partial, target)
     except BaseException as error:
         partial.unlink(missing_ok=True)
         if isinstance(error, OSError) and error.errno and error.filename in (None, str(partial)):
