@@ -92,6 +92,15 @@ def test_ica_on_shapes_and_a_new_basis_redoes_the_codes():
         assert pd.read_csv("all.csv").shape == (8, 2 + n_components)
 
 
+def test_ica_takes_a_table_of_points_as_outlines():
+    points = np.random.default_rng(0).random((40, 2))
+    pd.DataFrame(points, columns=["X", "Y"]).assign(id=np.arange(40) // 4).to_csv("a.csv")
+    assert "of 10 rows (descriptors)" in voxform(*FIT, "a.csv", "--pca").err
+    assert len(table_of("ica", "apply", "basis.npz", "a.csv")) == 10
+    assert "of 40 rows (X, Y)" in voxform(*FIT, "a.csv", "--pca", "--features", "table").err
+    assert len(table_of("ica", "apply", "basis.npz", "a.csv")) == 40
+
+
 def test_ica_matches_a_spreadsheets_columns_by_name():
     sources = np.random.default_rng(0).laplace(size=(3000, 2))
     mixed = pd.DataFrame(sources @ [[3, 1], [1, 2]], columns=["left", "right"]).assign(id="007")

@@ -63,7 +63,7 @@ def test_without_extras():
     assert run("demo").returncode == run("track", "a.wav", "-o", "a.csv").returncode == 0
     (line,) = run("mfcc", ".", "-o", "out", "--format", "parquet").stderr.splitlines()
     assert "voxform[formats]" in line
-    assert "voxform[dask]" in run("mfcc", ".", "--scheduler", "127.0.0.1:1").stderr
+    assert "voxform[dask]" in run("mfcc", ".", "--scheduler", "inproc://none").stderr
 
 
 @pytest.mark.parametrize(
@@ -151,3 +151,13 @@ def test_a_terminal_shows_a_bar_and_a_closed_pipe_no_error():
         assert process.stdout.readline().startswith("file,time,mfcc_0")
         process.stdout.close()
         assert process.stderr.read() == ""
+
+
+@pytest.mark.parametrize("command", ["track", "formants", "mfcc"])
+def test_spawned_processes_give_the_serial_rows(monkeypatch, command):
+    """Spawning is how macOS and Windows start them."""
+    monkeypatch.setattr("voxform.corpus.processes._START_METHOD", "spawn")
+    monkeypatch.setattr("voxform.corpus.execution._MANY_FILES", 2)
+    write_corpus("in", 12)
+    serial = voxform(command, "in", "-o", "-", "-j", "1").out
+    assert voxform(command, "in", "-o", "-", "-j", "2").out == serial != ""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -79,3 +80,13 @@ def test_a_command_ends_when_the_scheduler_dies(cluster):
     assert process.returncode == 1
     assert errors.count("\n") == 1, errors[:3000]
     assert voxform("mfcc", "in", "-o", "out").status == 0
+
+
+def test_a_scheduler_that_does_not_answer(tmp_path, monkeypatch):
+    monkeypatch.setattr("voxform.cli._batch._CONNECT_SECONDS", 0.2)
+    write_corpus(tmp_path, 1)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        outcome = voxform("mfcc", tmp_path, "--scheduler", f"127.0.0.1:{silent.getsockname()[1]}")
+    assert outcome.status == 1
+    assert "no Dask scheduler answers" in outcome.err

@@ -146,6 +146,8 @@ class Batch:
         if passed := sorted(map(shorten, progress.passed_over)):
             names = ", ".join(passed[:_NAMES_SHOWN]) + (", ..." if passed[_NAMES_SHOWN:] else "")
             say(f"passed over {count(len(passed), 'table')} with no x and y columns: {names}")
+        if self.one_file and progress.n_skipped and not self._options.quiet:
+            say("skipped as finished; --force does it again")
         if not (self._options.quiet or self.one_file):
             summary = f"{count(progress.n_done, 'file')} done in {self.seconds:.1f} s"
             if progress.n_skipped:

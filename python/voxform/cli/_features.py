@@ -18,18 +18,20 @@ from voxform.corpus.job import Job, Tally
 from voxform.io.audio import AUDIO_SUFFIXES, AudioFile
 from voxform.io.images import IMAGE_SUFFIXES
 from voxform.io.stored_tables import load_columns
+from voxform.io.table_reader import read_table
 from voxform.io.table_writer import Columns, Table
 
 KINDS = ("log-mel", "descriptors", "table")
 
+_TEXT_TABLES = (".csv", ".tsv")
 # Inputs are of the first of these groups that is found: labels.csv beside recordings is no input.
 _GROUPS = [
     ("log-mel", AUDIO_SUFFIXES),
     ("descriptors", (*sorted(IMAGE_SUFFIXES), ".tps")),
     ("table", (".npz", ".npy")),
     ("table", (".parquet",)),
-    ("table", (".csv", ".tsv")),
-    ("descriptors", (".csv", ".tsv")),
+    ("table", _TEXT_TABLES),
+    ("descriptors", _TEXT_TABLES),
 ]
 _OUR_MATRICES = re.compile(r"(mfcc|log_mel|descriptors|codes|values)_\d+", re.IGNORECASE)
 _NOT_FEATURES = {"time", "position", "start", "end", "duration", "index", "id", "label", "class"}
@@ -51,6 +53,9 @@ class FeatureJob(Job):
         paths = Inputs(self, named).paths
         kind, self.suffixes = _choose_group(paths, options.features, learnt.get("features"))
         paths = [path for path in paths if path.lower().endswith(self.suffixes)] or paths
+        if kind == "table" and not (options.features or options.columns):
+            is_open = learnt.get("features") != "table"
+            kind = "descriptors" if is_open and any(map(_holds_outlines, paths[:1])) else kind
         self.settings = {"features": kind}
         self._source: Job | None = None
         if kind == "table":
@@ -65,6 +70,8 @@ class FeatureJob(Job):
             self._source = ShapesJob({})
         else:
             rate = learnt.get("sample_rate") or options.sample_rate or _lowest_rate(paths)
+            if options.sample_rate not in (None, rate):
+                raise ValueError(f"the basis was learnt at {rate} Hz; leave out --sample-rate")
             self._source = MfccJob(options.channel, rate, {"preset": "paper"}, log_mel=True)
             self.settings |= {"sample_rate": rate, "channel": options.channel}
 
@@ -144,7 +151,16 @@ def _choose_group(
     found = [group for group in groups if any(path.lower().endswith(group[1]) for path in paths)]
     if not found:  # Files that are named may have any suffix.
         return (asked or usual or "table"), ()
-    return min(found, key=lambda group: (".csv" in group[1], group[0] != usual))
+    return min(found, key=lambda group: (group[1] == _TEXT_TABLES, group[0] != usual))
+
+
+def _holds_outlines(path: str) -> bool:
+    """Whether a table holds x, y and nothing else but the ids of outlines and points."""
+    if path.lower().endswith(_TEXT_TABLES):
+        with suppress(ValueError, OSError):  # The run reports it.
+            names = {name.casefold() for name in read_table(path).names if name}
+            return len(names) > 2 and {n for n in names if not n.endswith("id")} == {"x", "y"}
+    return False
 
 
 def _rate(path: str) -> int:

@@ -102,6 +102,8 @@ def _fit(batch: Batch, options: argparse.Namespace) -> None:
 
     max_rows = _checks.integer("--max-rows", options.max_rows, 2, _MAX_ROWS)
     seed = _checks.integer("--seed", options.seed, 0)
+    if options.n_components is not None:  # Before the corpus is read.
+        _checks.integer("--n-components", options.n_components, 1)
     if Path(options.output).is_dir():
         raise ValueError(f"{options.output} is a folder; name a file for the basis")
     job = FeatureJob(batch.named, options, learnt={})

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from voxform import _checks
+from voxform._arrays import Float64, Int64
 from voxform.io.table_reader import read_table
 from voxform.io.table_writer import Columns, aligned_columns, flat_columns
 from voxform.io.writers import ORIGIN_KEY, plain_columns, require_parquet
@@ -62,8 +63,13 @@ def _text_columns(path: str) -> Columns:
     numeric = [index for index in numeric if table.names[index].casefold() not in _TEXT_COLUMNS]
     numbers = dict(zip(numeric, table.numbers(numeric, allow_missing=True).T, strict=True))
     return {
-        table.names[index]: numbers[index]
+        table.names[index]: _whole_if_possible(numbers[index])
         if index in numbers
         else np.array(table.text(index, allow_missing=True), str)
         for index in named
     }
+
+
+def _whole_if_possible(values: Float64) -> Float64 | Int64:
+    is_whole = ((values == values.round()) & (np.abs(values) < 2**53)).all()
+    return values.astype(np.int64) if is_whole and len(values) else values
