@@ -1,6 +1,6 @@
 """Files that appear whole or not at all."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH103, PTH105, PTH110, PTH112, PTH116, PTH118, PTH122
 # On a short clip, pathlib would take a tenth of the whole time.
 
 import os

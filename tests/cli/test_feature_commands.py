@@ -81,6 +81,10 @@ def test_ica_on_our_own_outputs(format):
     assert table.columns.tolist() == ["file", "time", "codes_0", "codes_1"]
     expected = vf.fit_pca(features, 2).transform(features)
     np.testing.assert_allclose(table.filter(like="codes"), expected, atol=0.01)
+    for summary in ("4 files done", "4 skipped"):
+        assert (
+            summary in voxform("ica", "apply", "features/b.npz", "features", "-o", "features/c").err
+        )
 
 
 def test_ica_on_shapes_and_a_new_basis_redoes_the_codes():

@@ -1,6 +1,7 @@
 """The features that `voxform ica` takes from recordings, shapes or tables."""
 
 import argparse
+import os
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,7 @@ from voxform._checks import require_finite
 from voxform.cli._audio import AudioJob
 from voxform.cli.mfcc import MfccJob
 from voxform.cli.shapes import ShapesJob
-from voxform.corpus.inputs import Inputs
+from voxform.corpus.inputs import Inputs, absolute
 from voxform.corpus.job import Job, Tally
 from voxform.io.audio import AUDIO_SUFFIXES, AudioFile
 from voxform.io.images import IMAGE_SUFFIXES
@@ -51,6 +52,9 @@ class FeatureJob(Job):
         self, named: Sequence[str], options: argparse.Namespace, learnt: dict[str, Any]
     ) -> None:
         paths = Inputs(self, named).paths
+        if options.output:  # An earlier run's outputs say nothing of the kind of the inputs.
+            inside = absolute(options.output) + os.sep
+            paths = [path for path in paths if not (path + os.sep).startswith(inside)] or paths
         kind, self.suffixes = _choose_group(paths, options.features, learnt.get("features"))
         paths = [path for path in paths if path.lower().endswith(self.suffixes)] or paths
         if kind == "table" and not (options.features or options.columns):
