@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from voxform.cli import say
+from voxform.io.labelled_folder import named_file
 
 EXAMPLES = """\
   voxform experiment bounds -o results
@@ -49,6 +50,10 @@ def run(options: argparse.Namespace) -> int:
         raise ValueError(f"{options.output} is a file, and OUT must be a folder")
     if options.data is None:
         say("no DATA given, so this runs on built-in synthetic data")
+    elif Path(options.data).resolve() in options.output.resolve().parents and not named_file(
+        Path(options.data), "labels.csv"
+    ):
+        raise ValueError("OUT is inside DATA, where it would pass for a class; put it elsewhere")
     module = importlib.import_module(f"voxform.experiments.{options.name}")
     result = getattr(module, f"{options.name}_experiment")(options.data, **settings)
     page = write_report(result, options.output)

@@ -276,7 +276,7 @@ def _weighting_finding(criteria: Columns, source: str) -> str:
         return ", ".join(f"{noun} {rtqc[k] / other[k] - 1:+.0%}" for k, noun in CRITERIA.items())
 
     return (
-        f"What the classifier adds, with {source}: against no weights, RTQC changes {changes('no weights')}. "
-        f"Against weighting every sample with no classifier, it changes "
+        f"What the classifier adds, with {source}: against no weights, RTQC changes "
+        f"{changes('no weights')}. Against weighting every sample with no classifier, it changes "
         f"{changes('every sample weighted')}."
     )

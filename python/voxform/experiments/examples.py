@@ -7,7 +7,10 @@ from typing import Any, Generic, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from voxform import _checks
 from voxform._arrays import Int64
+
+MAX_CLASSES = 300  # Scores compare every two.
 
 Item = TypeVar("Item")
 Progress: TypeAlias = Callable[[Sequence[Any], str], Iterable[Any]]
@@ -49,8 +52,7 @@ class Examples(Generic[Item]):
 
         Without groups, each class's examples are dealt out in turn.
         """
-        if len(self.classes()) < 2:
-            raise ValueError("the experiment needs at least 2 classes, got 1; check the labels")
+        _checks.integer("the number of classes", len(self.classes()), 2, MAX_CLASSES)
         if self.groups is None:
             turns = np.argsort(np.argsort(self.labels, kind="stable"))
         else:
@@ -72,4 +74,5 @@ def pick(items: Sequence[Item], indices: Iterable[int]) -> list[Item]:
 
 def evenly(indices: Int64, most: int) -> Int64:
     """At most `most` of the indices, from all along them."""
-    return indices[np.linspace(0, len(indices) - 1, min(most, len(indices))).round().astype(int)]
+    places = np.linspace(0, len(indices) - 1, min(most, len(indices)))
+    return indices.take(places.round().astype(int))

@@ -1,5 +1,6 @@
 """Reads a folder of labelled recordings or shapes. A bad file is named and left out."""
 
+import dataclasses
 import math
 import os
 import warnings
@@ -26,10 +27,11 @@ Folder: TypeAlias = str | os.PathLike[str]
 
 
 class Recording(NamedTuple):
-    """A signal at the experiment's sample rate, and the rate of the file that it came from."""
+    """A signal at the experiment's sample rate, and the rate and channels of its file."""
 
     signal: Floats
     file_rate: int
+    file_channels: int = 1
 
 
 class _TooMuchDataError(Exception):
@@ -59,18 +61,21 @@ def load_recordings(
 
     def read(entry: Entry) -> Recording:
         nonlocal total_seconds
-        signal, file_rate = _read_recording(folder / entry.name, entry, sample_rate)
-        total_seconds += len(signal) / sample_rate
+        recording = _read_recording(folder / entry.name, entry, sample_rate)
+        total_seconds += len(recording.signal) / sample_rate
         if total_seconds > MAX_TOTAL_SECONDS:
             raise _TooMuchDataError
-        return Recording(cut(signal), file_rate)
+        return recording._replace(signal=cut(recording.signal))
 
     try:
-        return _read_all(folder, listing, read, progress)
+        examples = _read_all(folder, listing, read, progress)
     except _TooMuchDataError:
         raise ValueError(
             f"{folder}: it is past the limit of {MAX_TOTAL_SECONDS // 3600} hours; take a sample"
         ) from None
+    if any(recording.file_channels > 1 for recording in examples.items):
+        return dataclasses.replace(examples, origin=f"{examples.origin}, channels averaged")
+    return examples
 
 
 def load_shapes(
@@ -133,7 +138,7 @@ def _read_recording(path: Path, entry: Entry, sample_rate: int) -> Recording:
     if not np.isfinite(signal).all() or np.ptp(signal) == 0:
         raise ValueError("it is silent, or holds NaN or infinity")
     with AudioFile(path) as native:
-        return Recording(signal, native.sample_rate)
+        return Recording(signal, native.sample_rate, native.channels)
 
 
 def _read_all(

@@ -21,7 +21,6 @@ from voxform.patterns.compactness import compactness
 from voxform.patterns.separability import separability
 from voxform.patterns.templates import TemplateClassifier
 
-MAX_CLASSES = 300  # The bound is taken between every two.
 _CLASSES_SHOWN, _EXAMPLES_SHOWN = 12, 6
 
 
@@ -69,7 +68,6 @@ def shapes_experiment(
     shapes = (
         synthetic_shapes() if data is None else load_shapes(data, label, group, y_axis, progress)
     )
-    _checks.integer("the number of classes", len(shapes.classes()), 2, MAX_CLASSES)
     halves = progress(list(shapes.folds(2)), "scoring")
     scores = [table(_scores(shapes, learnt, scored)) for learnt, scored in halves]
     means = {
@@ -133,9 +131,9 @@ def _findings(scores: Columns) -> list[str]:
         f"is {ica['ratio']:.3f} against {fourier['ratio']:.3f}, a change of "
         f"{ica['ratio'] / fourier['ratio'] - 1:+.0%} (the paper: -31% on letters, -6% on vessels). "
         f"The accuracy is {ica['accuracy']:.1%} against {fourier['accuracy']:.1%}.",
-        f"{verdict(ica['ratio'] < 0.999 * pca['ratio'])}: the gain comes from independence. PCA gives a "
-        f"ratio of {pca['ratio']:.3f} and an accuracy of {pca['accuracy']:.1%}. The paper's ICA "
-        "basis is a rotation of PCA's, and a rotation changes no distance.",
+        f"{verdict(ica['ratio'] < 0.999 * pca['ratio'])}: the gain comes from independence. PCA "
+        f"gives a ratio of {pca['ratio']:.3f} and an accuracy of {pca['accuracy']:.1%}. The "
+        "paper's ICA basis is a rotation of PCA's, and a rotation changes no distance.",
         f"{verdict(fourier['ratio'] < moments['ratio'])}: equation 5 gives a lower ratio than "
         f"second-order moments. It is {fourier['ratio']:.3f} against {moments['ratio']:.3f}.",
         f"Lowest ratio: {tightest['features']}, with an accuracy of {tightest['accuracy']:.1%}. "

@@ -34,12 +34,11 @@ _MOST_NEIGHBOURS = 150
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Word:
-    """One recording in the figures: its log-mel frames, the basis learnt from them, and codes."""
+    """One recording in the figures: its log-mel frames, and their codes."""
 
     label: str
     group: str
     spectrogram: Floats
-    basis: ICABasis
     codes: Floats
 
 
@@ -48,7 +47,8 @@ class SpeechExperiment(Experiment):
     """The result of `speech_experiment`.
 
     `words` holds one word, the same from another speaker, and up to two others from the first
-    speaker. All their codes are in the first one's basis. `noise_basis` comes from white noise.
+    speaker. All their codes are in the first one's basis. `bases` holds, for 31 and for 12 sources,
+    the bases of the first two words and of white noise.
     """
 
     name = "speech"
@@ -67,7 +67,7 @@ class SpeechExperiment(Experiment):
     }
 
     words: list[Word] = field(repr=False)
-    noise_basis: ICABasis = field(repr=False)
+    bases: dict[int, list[ICABasis]] = field(repr=False)
 
 
 def speech_experiment(
@@ -104,21 +104,21 @@ def speech_experiment(
     trials = _trials(speech, spectra)
     rng = np.random.default_rng(0)
     noises = [log_mel(rng.standard_normal(len(signals[trial[0]]))) for trial in trials]
-    fixed_features = {
+    fixed_features: dict[str, list[Floats]] = {
         "MFCC": [_centred(mfcc(signal, SAMPLE_RATE, max_frequency=band)) for signal in signals],
         "word_features": [word_features(signal, SAMPLE_RATE) for signal in signals],
     }
+    bases = _trial_bases(spectra, trials, noises, progress)
     tables = {
-        "bases": table(_basis_rows(spectra, trials, noises, progress)),
+        "bases": table(_basis_rows(bases)),
         "likeness": table(_likeness_rows(speech, spectra, spectra[trials[0][0]])),
         "recognition": _recognition(speech, spectra, fixed_features, folds, progress),
     }
-    bases = {index: _basis(spectra[index], _FULL) for index in trials[0]}
     groups = np.full(len(spectra), "") if speech.groups is None else speech.groups
-    first = bases[trials[0][0]]
+    reference = bases[_FULL][0][0]
     words = [
-        Word(str(speech.labels[i]), str(groups[i]), spectra[i], basis, first.transform(spectra[i]))
-        for i, basis in bases.items()
+        Word(str(speech.labels[i]), str(groups[i]), spectra[i], reference.transform(spectra[i]))
+        for i in trials[0]
     ]
     return SpeechExperiment(
         f"{speech.describe('recordings')} Spectra reach {band:g} Hz. Recognition is scored on "
@@ -126,7 +126,7 @@ def speech_experiment(
         {**tables, **skipped_table(speech)},
         _findings(**tables),
         words,
-        _basis(noises[0], _FULL),
+        {size: pick(rows[0], (0, 1, 3)) for size, rows in bases.items()},
     )
 
 
@@ -136,17 +136,18 @@ def _word_alone(signal: Floats) -> Floats:
         raise ValueError(
             f"its sound lasts past the limit of {MAX_WORD_SECONDS} s; cut out one word"
         )
-    return word.copy()
+    centred: Floats = word - word.mean()  # An offset would swamp the lowest bands.
+    return centred
 
 
 def _centred(frames: Floats) -> Floats:
     return normalize(frames, variance=False)
 
 
-def _basis(frames: Floats, n_components: int) -> ICABasis:
+def _basis(frames: Floats, n_components: int, seed: int = 0) -> ICABasis:
     with warnings.catch_warnings():  # The table of bases counts these instead.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        return fit_ica(frames, n_components, independent="basis")
+        return fit_ica(frames, n_components, independent="basis", seed=seed)
 
 
 def _trials(speech: Examples[Recording], spectra: list[Floats]) -> list[list[int]]:
@@ -178,13 +179,20 @@ def basis_similarity(first: ICABasis, second: ICABasis) -> float:
     return float(cosines[linear_sum_assignment(cosines, maximize=True)].mean())
 
 
-def _basis_rows(
+def _trial_bases(
     spectra: list[Floats], trials: list[list[int]], noises: list[Floats], progress: Progress
-) -> Iterator[dict[str, object]]:
+) -> dict[int, list[list[ICABasis]]]:
+    """By size and trial, the bases of the first three recordings and of noise."""
     bases: dict[int, list[list[ICABasis]]] = {_FULL: [], _FEW: []}
     for trial, noise in progress(list(zip(trials, noises, strict=True)), "learning bases"):
         for size, rows in bases.items():
-            rows.append([_basis(frames, size) for frames in [*pick(spectra, trial[:3]), noise]])
+            # A shared start would itself make the bases alike.
+            inputs = enumerate([*pick(spectra, trial[:3]), noise])
+            rows.append([_basis(frames, size, seed) for seed, frames in inputs])
+    return bases
+
+
+def _basis_rows(bases: dict[int, list[list[ICABasis]]]) -> Iterator[dict[str, object]]:
     for size, rows in bases.items():
         for column, name in enumerate(("another speaker", "another word", "white noise"), 1):
             similarities = [basis_similarity(row[0], row[column]) for row in rows]
@@ -271,8 +279,9 @@ def _findings(bases: Columns, likeness: Columns, recognition: Columns) -> list[s
         row_of(recognition, name)["nearest_recording"] for name in (pca, "MFCC")
     )
     return [
-        f"{verdict(speakers > 0.9)}: two speakers' bases are alike. With {_FULL} sources they match "
-        f"at {speakers:.2f}, and one speaker's two words at {alike('another word'):.2f}.",
+        f"{verdict(speakers > 0.9)}: two speakers' bases are alike. With {_FULL} sources they "
+        f"match at {speakers:.2f}, and one speaker's two words at "
+        f"{alike('another word'):.2f}.",
         f"{verdict(speakers > noise + 0.05)}: that likeness makes it a basis for speech. A basis "
         f"learnt from white noise matches at {noise:.2f}. {_FULL} vectors span every spectrum of "
         f"32 bands less its mean, whatever the data. With {_FEW} sources, speakers match at "

@@ -10,6 +10,7 @@ import numpy as np
 from voxform.io.table_reader import Table, read_table
 
 MAX_EXAMPLES = 20_000
+MAX_NAME_LENGTH = 1000
 
 _FILE_NAMES = ("file", "filename", "file_name", "path")
 _LABEL_NAMES = ("label", "class", "word", "digit", "vowel", "letter", "segment", "species", "type")
@@ -88,7 +89,7 @@ def _from_table(path: Path, label: str | None, group: str | None) -> Listing:
         spans = table.numbers(["start_ms", "end_ms"], allow_missing=True)
         origin += ", cut from start_ms to end_ms"
     entries = list(map(Entry, names, table.text(label_column), groups, *spans.T.tolist()))
-    _refuse_repeats(table, entries)
+    _check_entries(table, entries)
     return Listing(entries, origin, by_id)
 
 
@@ -116,12 +117,13 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(repr(name[:40]) for name in names[:20] if name)
 
 
-def _refuse_repeats(table: Table, entries: list[Entry]) -> None:
-    """An example listed twice could be learnt from and scored as well."""
+def _check_entries(table: Table, entries: list[Entry]) -> None:
     seen = set()
     for row, entry in enumerate(entries):
+        if max(map(len, entry[:3])) > MAX_NAME_LENGTH:
+            raise table.error(row, f"a name is past the limit of {MAX_NAME_LENGTH} characters")
         key = entry.name, str(entry.start_ms), str(entry.end_ms)
-        if key in seen:
+        if key in seen:  # It could be learnt from and scored as well.
             raise table.error(row, f"{entry.name!r} is listed again; remove one of its rows")
         seen.add(key)
 

@@ -108,7 +108,8 @@ def vowel_chart(
             if len(tokens) >= _FEWEST_FOR_ELLIPSE:
                 ax.add_patch(_ellipse(tokens)).set(fill=False, edgecolor=colour, linewidth=1.5)
             ax.text(
-                *tokens.mean(axis=0),
+                tokens[:, 0].mean(),
+                tokens[:, 1].mean(),
                 shown(names[code]),
                 color=0.75 * colour[:3],
                 size="x-large",

@@ -37,9 +37,9 @@ def outline_grid(classes: Mapping[str, Iterable[ArrayLike]], *, ax: Axes | None 
     faces = [(colour, 0.3) for colour in colours]
     ax.add_collection(PolyCollection(polygons, facecolors=faces, edgecolors=colours, linewidths=1))
     names = [shown(name) for name in classes]
-    slant = {"rotation": 30, "ha": "left"} if any(len(name) > 8 for name in names) else {}
+    slant, align = (30, "left") if any(len(name) > 8 for name in names) else (0, "center")
     ax.xaxis.tick_top()
-    ax.set_xticks(range(len(names)), names, **slant, **AS_TEXT)
+    ax.set_xticks(range(len(names)), names, rotation=slant, ha=align, **AS_TEXT)
     ax.tick_params(length=0)
     ax.set(xlim=(-0.5, max(len(names), 1) - 0.5), ylim=(0.5 - n_rows, 0.5))
     ax.set(aspect="equal", yticks=[], frame_on=False)

@@ -63,8 +63,9 @@ def _bounds_figures(result: BoundsExperiment) -> Iterator[PaperFigure]:
         (bounds, bounds_ax), (coefficients, coefficients_ax) = figures
         bound_trajectories(tracks, sample_rate=SAMPLE_RATE, ax=bounds_ax)
         yield PaperFigure(1 + index, f"The error bound along a word of class {word.label}.", bounds)
-        models = {**tracks, reference: word.reference}
-        coefficient_trajectories(models, sample_rate=SAMPLE_RATE, ax=coefficients_ax)
+        coefficient_trajectories(
+            {**tracks, reference: word.reference}, sample_rate=SAMPLE_RATE, ax=coefficients_ax
+        )
         caption = f"The first AR coefficient of the same word as in figure {1 + index}"
         yield PaperFigure(3 + index, f"{caption}, beside sliding-window {reference}.", coefficients)
 
@@ -86,18 +87,21 @@ def _speech_figures(result: SpeechExperiment) -> Iterator[PaperFigure]:
         ax.set_ylabel("Mel band")
     yield PaperFigure(1, "Log-mel spectrograms of two recordings of one word.", figure)
 
-    figure, axes = _panels(1, 3, 3.2)
-    titles = [*map(name, pair), "White noise"]
-    bases = [*(word.basis for word in pair), result.noise_basis]
-    for ax, basis, title in zip(axes, bases, titles, strict=True):
+    figure, axes = _panels(2, 3, 6)
+    titles = [*map(name, pair), "White noise"] * 2
+    full, few = result.bases.values()
+    for ax, basis, title in zip(axes, full + few, titles, strict=True):
         _title(basis_vectors(basis, ax=ax), title)
         ax.set_ylabel("Mel band")
-    caption = "The 31 basis vectors learnt from each of those, and from white noise as a control."
+    caption = (
+        "The basis vectors learnt from each of those, and from white noise as a control: the "
+        "paper's 31 above, and 12 below."
+    )
     yield PaperFigure(2, caption, figure)
 
     limit = max(float(np.abs(word.codes).max()) for word in result.words)
     # Sorted as in figure 2, so that row k of the codes belongs to column k there.
-    order = np.abs(pair[0].basis.components).argmax(axis=1).argsort()
+    order = np.abs(full[0].components).argmax(axis=1).argsort()
     for number, words, caption in (
         (3, pair, "The coefficients of both recordings in the first one's basis."),
         (4, others, "The coefficients of other words of the first speaker, in that basis."),

@@ -31,6 +31,7 @@ def bound_trajectories(
     lines = {
         name: _line(ax, track, track.error_bound, sample_rate) for name, track in tracks.items()
     }
+    _nest(list(lines.values()))
     legend_above(ax, lines)
     ax.set(ylim=(0, 0.5), ylabel="Error bound")
     return ax
@@ -62,15 +63,24 @@ def coefficient_trajectories(
 ) -> Axes:
     """Draw the coefficient of ``x[n - lag]`` in each named track. An `LPC` is a grey reference."""
     ax = axes_or_new(ax)
-    lines = {}
+    lines, tracked = {}, []
     for name, model in models.items():
         index = _checks.integer("lag", lag, 1, model.coefficients.shape[-1]) - 1
         lines[name] = _line(ax, model, model.coefficients[..., index], sample_rate)
-        if not hasattr(model, "residual"):
+        if hasattr(model, "residual"):
+            tracked.append(lines[name])
+        else:
             lines[name].set(color="0.7", linewidth=0.8, zorder=1)
+    _nest(tracked)
     legend_above(ax, lines)
     ax.set_ylabel(f"AR coefficient {lag}")
     return ax
+
+
+def _nest(lines: list[Line2D]) -> None:
+    """Make earlier lines wider, so that they show where later ones lie on top."""
+    for line, width in zip(reversed(lines), np.linspace(1.1, 3.1, len(lines)), strict=True):
+        line.set_linewidth(width)
 
 
 def _line(ax: Axes, model: "ARTrack | LPC", values: Any, sample_rate: float | None) -> Line2D:
