@@ -56,3 +56,13 @@ def test_folds_score_each_example_once_and_keep_groups_apart(groups):
         assert set(examples.labels[learnt]) == {"9", "10"}
         assert groups is None or not set(groups[learnt]) & set(groups[scored])
     assert examples.classes() == ["9", "10"]
+
+
+def test_names_that_differ_in_case_alone_stay_apart_with_a_warning(tmp_path):
+    write_rows(
+        tmp_path / "outlines.csv",
+        [("id", "x", "y"), *((i, x, x * x) for i in "pq" for x in range(3))],
+    )
+    write_rows(tmp_path / "labels.csv", [("id", "class"), ("p", "e"), ("q", "E")])
+    with pytest.warns(UserWarning, match="'e' and 'E' count as different"):
+        assert loading.load_shapes(tmp_path, None, None, "up", no_progress).classes() == ["E", "e"]

@@ -17,7 +17,7 @@ def test_level_offset_and_a_click_change_nothing(gain):
     clicked[3000:3002] += [50, -50]
     features = vf.word_features(gain * (clicked + 0.2), 16000)
     np.testing.assert_allclose(features, vf.word_features(RECORDING, 16000), atol=1e-4)
-    assert 40 <= len(features) <= 62
+    assert 50 <= len(features) <= 66
 
 
 def test_a_higher_sample_rate_gives_nearly_the_same_frames():

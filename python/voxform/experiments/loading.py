@@ -157,11 +157,25 @@ def _read_all(
     if skipped:
         shown = "; ".join(map(": ".join, skipped[:_SKIPS_SHOWN]))
         warnings.warn(f"left out {len(skipped)} of the examples, such as {shown}", stacklevel=4)
-    groups = np.array([entry.group for entry in used])
+    labels, groups = [entry.label for entry in used], [entry.group for entry in used]
+    for names in (labels, groups):
+        _warn_of_case(names)
     return Examples(
         items,
-        np.array([entry.label for entry in used]),
-        groups if len(set(groups)) > 1 else None,
+        np.array(labels),
+        np.array(groups) if len(set(groups)) > 1 else None,
         f"{folder.resolve().name}, with {listing.origin}",
         skipped,
     )
+
+
+def _warn_of_case(names: list[str]) -> None:
+    """Case tells phonetic symbols apart, so it is kept, but it may be a slip."""
+    first_spelling: dict[str, str] = {}
+    for name in names:
+        if (first := first_spelling.setdefault(name.casefold(), name)) != name:
+            message = (
+                f"{first!r} and {name!r} count as different; if they are one, spell them alike"
+            )
+            warnings.warn(message, stacklevel=5)
+            return

@@ -13,6 +13,7 @@ from voxform.features.spectra import frame_times
 _SAMPLE_RATE = 16000
 _N_CEPSTRA = 13
 _WORD_DB = 35
+_MARGIN_SECONDS = 0.05  # A weak consonant starts below the threshold.
 _RANGE_DB = 50  # What lies deeper tells rooms and microphones apart, and not words.
 _MEAN_REMOVED = 0.5  # A word's mean spectrum is partly the microphone's, and partly its vowel's.
 
@@ -38,7 +39,7 @@ def word_features(signal: ArrayLike, sample_rate: float) -> Float64:
     --------
     >>> word = np.r_[np.zeros(8000), np.sin(np.arange(4000)), np.zeros(8000)]
     >>> vf.word_features(word, 16000).shape
-    (33, 26)
+    (47, 26)
     """
     array = _checks.signal_array(signal)
     sample_rate = _checks.number("sample_rate", sample_rate, 4000, 1e6)
@@ -51,6 +52,8 @@ def word_features(signal: ArrayLike, sample_rate: float) -> Float64:
     if sample_rate != _SAMPLE_RATE:
         samples = soxr.resample(samples, sample_rate, _SAMPLE_RATE)
     word = loudest_word(samples, _SAMPLE_RATE)  # First, or a click could raise the floor.
+    # With silence at both ends of every word, closely cut recordings match loosely cut ones.
+    word = np.pad(word, round(_MARGIN_SECONDS * _SAMPLE_RATE))
     frames = mfcc(
         word, _SAMPLE_RATE, c0="include", n_coefficients=_N_CEPSTRA, top_db=_RANGE_DB, deltas=1
     ).astype(np.float64, copy=False)
@@ -61,7 +64,9 @@ def word_features(signal: ArrayLike, sample_rate: float) -> Float64:
 
 def loudest_word(samples: Floats, sample_rate: float) -> Floats:
     """Return the stretch of a signal that holds its loudest run of sound, with a short margin."""
-    loud = select_frames(samples, sample_rate, threshold_db=_WORD_DB, loudest_run=True)
+    loud = select_frames(
+        samples, sample_rate, threshold_db=_WORD_DB, loudest_run=True, margin=_MARGIN_SECONDS
+    )
     if not loud.any():
         raise ValueError("signal holds no word: it is silent, or shorter than 25 ms")
     middles = frame_times(len(loud), sample_rate) * sample_rate
