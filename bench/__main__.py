@@ -31,7 +31,7 @@ def row(case: Case) -> str:
         ratio = peer[0] / ours
         cells[4:6] = duration(peer[0]), f"{ratio:.2f}x" if ratio < 10 else f"{ratio:.1f}x"
         if case.target:
-            cells[6] = f"{case.target:g}x" + ("" if ratio >= case.target else ", missed")
+            cells[6] = f"{case.target:.2g}x" + ("" if ratio >= case.target else ", missed")
     return f"| {' | '.join(cells)} |"
 
 

@@ -6,19 +6,26 @@ namespace {
 
 py::tuple process(FrameClassifier& classifier, const Array<double>& features) {
     FrameClasses classes;
-    std::vector<double> summaries;
     {
         const py::gil_scoped_release release;
         classes = classifier.process(view(features), interruptible(1));
-        for (const FrameSummary& frame : classes.summaries) {
-            summaries.insert(summaries.end(),
-                             {frame.error_bound, frame.mean_term, frame.covariance_term,
-                              frame.reseeded ? 1.0 : 0.0, static_cast<double>(frame.passes)});
-        }
     }
-    return py::make_tuple(adopt(std::move(classes.labels)), adopt(std::move(classes.priors)),
-                          adopt(std::move(classes.means)), adopt(std::move(classes.covariances)),
-                          adopt(std::move(summaries)));
+    const std::size_t frames = classes.summaries.size();
+    const auto column = [&]<class T>(T FrameSummary::* member) {
+        Array<T> values(static_cast<py::ssize_t>(frames));
+        for (std::size_t i = 0; i < frames; ++i)
+            values.mutable_data()[i] = classes.summaries[i].*member;
+        return values;
+    };
+    const std::size_t n_classes = classifier.settings().n_classes;
+    const std::size_t dimension = classifier.settings().dimension;
+    return py::make_tuple(
+        adopt(std::move(classes.labels)), adopt(std::move(classes.priors), {frames, n_classes}),
+        adopt(std::move(classes.means), {frames, n_classes, dimension}),
+        adopt(std::move(classes.covariances), {frames, n_classes, dimension, dimension}),
+        column(&FrameSummary::error_bound), column(&FrameSummary::mean_term),
+        column(&FrameSummary::covariance_term), column(&FrameSummary::reseeded),
+        column(&FrameSummary::passes));
 }
 
 void bind(py::module_& module) {

@@ -31,14 +31,15 @@ std::span<T> mutable_view(Array<T>& array) {
     return {array.mutable_data(), static_cast<std::size_t>(array.size())};
 }
 
-/// Hands a vector to NumPy without a copy.
+/// Hands a vector to NumPy without a copy. By default the array is flat.
 template <class T>
-Array<T> adopt(std::vector<T>&& values) {
+Array<T> adopt(std::vector<T>&& values, std::vector<std::size_t> shape = {}) {
+    if (shape.empty()) shape = {values.size()};
     auto owner = std::make_unique<std::vector<T>>(std::move(values));
     const py::capsule base(owner.get(),
                            [](void* held) { delete static_cast<std::vector<T>*>(held); });
     const std::vector<T>* held = owner.release();
-    return Array<T>(static_cast<py::ssize_t>(held->size()), held->data(), base);
+    return Array<T>(shape, held->data(), base);
 }
 
 /// An array's memory, seen as plain structs.

@@ -40,10 +40,7 @@ class TrackerLane {
         const std::size_t order = tracker_->settings_.order;
         double* const earlier = block.state + vector_offset(history, order);
         double* const fresh = buffer + order;
-        std::visit([&](auto samples) { std::copy_n(samples.data() + done_, count, fresh); },
-                   samples_);
-        if (tracker_->settings_.remove_dc) remove_dc({fresh, count});
-        emphasise({fresh, count});
+        std::visit([&](auto samples) { filter(samples.subspan(done_, count), fresh); }, samples_);
         std::copy_n(earlier, order, buffer);
         std::copy_n(buffer + count, order, earlier);
         block.samples = fresh;
@@ -57,26 +54,30 @@ class TrackerLane {
   private:
     TrackerHead& head() const { return *reinterpret_cast<TrackerHead*>(tracker_->state_.data()); }
 
-    /// The mean is of all samples at first, so that an offset is gone from the start.
-    void remove_dc(std::span<double> samples) const {
-        constexpr std::uint64_t memory = 4096;
-        double mean = head().running_mean;
-        std::uint64_t seen = tracker_->position_;
-        for (double& sample : samples) {
-            const double rate = ++seen < memory ? 1.0 / static_cast<double>(seen) : 1.0 / memory;
-            mean = flushed(mean + rate * (sample - mean));
-            sample -= mean;
-        }
-        head().running_mean = mean;
-    }
-
-    void emphasise(std::span<double> samples) const {
+    template <class T>
+    void filter(std::span<const T> input, double* __restrict output) const {
         const double factor = tracker_->settings_.preemphasis;
-        samples.data()[-1] = std::exchange(head().previous_input, samples.back());
-        double* const values = samples.data() - 1;
-        for (std::size_t n = samples.size(); n > 0; --n) {
-            values[n] = flushed(values[n] - factor * values[n - 1]);
+        double previous = head().previous_input;
+        if (tracker_->settings_.remove_dc) {
+            // The mean is of all samples at first, so that an offset is gone from the start.
+            constexpr std::uint64_t memory = 4096;
+            double mean = head().running_mean;
+            std::uint64_t seen = tracker_->position_;
+            for (const double sample : input) {
+                const double rate =
+                    ++seen < memory ? 1.0 / static_cast<double>(seen) : 1.0 / memory;
+                mean = flushed(mean + rate * (sample - mean));
+                *output++ = flushed(sample - mean - factor * previous);
+                previous = sample - mean;
+            }
+            head().running_mean = mean;
+        } else {
+            output[0] = flushed(input[0] - factor * previous);
+            for (std::size_t n = 1; n < input.size(); ++n)
+                output[n] = flushed(input[n] - factor * input[n - 1]);
+            previous = input.back();
         }
+        head().previous_input = previous;
     }
 
     /// Smaller values count as silence. Their squares would be subnormal, and slow.

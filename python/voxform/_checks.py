@@ -18,7 +18,7 @@ _Choice = TypeVar("_Choice")
 
 def integer(name: str, value: Any, low: int, high: int | None = None) -> int:
     """Return `value` as an int from `low` to `high`, both included."""
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
+    if type(value) is not int and (isinstance(value, bool) or not hasattr(value, "__index__")):
         raise TypeError(f"{name} must be an integer, got {value!r}")
     whole = operator.index(value)
     if whole < low or (high is not None and whole > high):
@@ -31,7 +31,7 @@ def number(
     name: str, value: Any, low: float = -math.inf, high: float = math.inf, *, above: bool = False
 ) -> float:
     """Return `value` as a finite float from `low` (excluded if `above`) to `high`."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+    if isinstance(value, bool) or not isinstance(value, (float, int, numbers.Real)):
         raise TypeError(f"{name} must be a number, got {value!r}")
     real = float(value)
     if not (math.isfinite(real) and low <= real <= high) or (above and real == low):
@@ -43,9 +43,10 @@ def number(
 
 def choice(name: str, value: _Choice, options: Collection[object]) -> _Choice:
     """Return `value`, which must be one of `options`."""
-    if not any(isinstance(value, type(option)) and value == option for option in options):
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, got {value!r}")
-    return value
+    for option in options:
+        if isinstance(value, type(option)) and value == option:
+            return value
+    raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, got {value!r}")
 
 
 def real_array(name: str, values: ArrayLike) -> NDArray[Any]:
@@ -67,10 +68,13 @@ def float_type(array: NDArray[Any]) -> type[np.float32] | type[np.float64]:
 
 
 def require_finite(name: str, array: NDArray[Any]) -> None:
-    """Refuse NaN and infinity, naming the first index. A finite array costs no memory."""
+    """Refuse NaN and infinity, naming the first index. A large, finite array costs no memory."""
     if array.dtype.kind != "f" or array.size == 0:
         return
-    if math.isfinite(array.min()) and math.isfinite(array.max()):
+    if array.size <= 1 << 16:
+        if np.count_nonzero(np.isfinite(array)) == array.size:
+            return
+    elif math.isfinite(array.min()) and math.isfinite(array.max()):
         return
     index = tuple(map(int, np.unravel_index(np.isfinite(array).argmin(), array.shape)))
     raise ValueError(

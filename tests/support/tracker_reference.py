@@ -29,9 +29,9 @@ def plain_rls(signal, order, forgetting):
 def track(signal, order, classifier, forgetting="variable", smoothing=True, weighting="outliers"):
     """For signals on which the guard acts only at the start."""
     variable, share = forgetting == "variable", min(1, 10 / order) ** 1.5
-    factor = 1 - 0.0043 if variable else forgetting
+    factor = 1 - 0.003 if variable else forgetting
     a, b, p = np.zeros(order), np.zeros(order), np.eye(order) / signal[0] ** 2
-    level, lag, rate, classes = 0, 0, 1, None
+    level, lag, u, rate, classes = 0, 0, 0, 1, None
     short = long = 1e-6 * signal[0] ** 2
     bound, rows, residuals = np.nan, [], []
     for x, f in zip(signal, regressors(signal, order), strict=True):
@@ -43,19 +43,19 @@ def track(signal, order, classifier, forgetting="variable", smoothing=True, weig
             classifier_reference.assign(np.array([[r]]), classes, classifier)[0]
             == (classes.means[:, 0] ** 2 + classes.covariances[:, 0, 0]).argmax()
         )
-        w = 1 / (1 + r * r / (12 * long)) if outlier or weighting == "all" else 1
+        w = 1 / (1 + r * r / (16 * long)) if outlier or weighting == "all" else 1
         k = w * p @ f / (factor + w * f @ p @ f)
         a = a + k * quick
         p = (p - np.outer(k, f @ p)) / factor
         p = (p + p.T) / 2
-        b = b + min(1, 0.0155 + 2 * max(lag, 0)) * (a - b)
+        b = b + min(1, 0.012 + 1.45 * max(lag, 0)) * (a - b)
 
         usual = max(short, long)
-        lag += 0.047 * ((slow**2 - quick**2) / (usual + (slow**2 + quick**2) / 4.5) - lag)
-        u = (r * r if rate > 0.034 else min(r * r, 9 * usual)) + 1e-12 * level
-        short += max(rate, 0.13) * (u - short)
+        lag += 0.085 * ((slow**2 - quick**2) / (usual + (slow**2 + quick**2) / 6.5) - lag)
+        u = (r * r if rate > 0.018 else min(r * r, 6 * usual + 2.3 * u)) + 1e-12 * level
+        short += max(rate, 0.15) * (u - short)
         long += rate * (u - long)
-        rate = max(0.88 * rate, 0.034)
+        rate = max(0.88 * rate, 0.018)
         if classifier and len(residuals) % 100 == 0:
             frame = np.array(residuals[-100:])[:, None]
             _, classes, _ = classifier_reference.learn(frame, classes, classifier)
@@ -64,7 +64,7 @@ def track(signal, order, classifier, forgetting="variable", smoothing=True, weig
             bound = np.sqrt(classes.priors.prod()) * np.exp(-distance)
         rows.append((b if variable and smoothing else a, long, factor, r, outlier, bound))
         if variable:
-            extra = 0.27 * max(short / long - 1.34, 0) + 0.42 * max(lag, 0)
-            factor = 1 - min(0.0043 + share * extra, share * 0.45)
+            extra = 0.23 * max(short / long - 1.55, 0) + 0.23 * max(lag, 0)
+            factor = 1 - min(0.003 + share * extra, share * 0.55)
     names = "coefficients", "variance", "forgetting", "residual", "outlier", "error_bound"
     return dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=True))

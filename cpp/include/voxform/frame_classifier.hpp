@@ -49,7 +49,7 @@ struct FrameSummary {
     double mean_term;        ///< Of the pair with the largest bound.
     double covariance_term;  ///< Likewise.
     bool reseeded;           ///< The inherited partition was missing, or had too small a class.
-    std::int32_t passes;
+    std::int64_t passes;
 };
 
 /// One entry, or one block of entries, for each finished frame.

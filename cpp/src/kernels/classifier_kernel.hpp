@@ -8,6 +8,9 @@ namespace voxform {
 /// Columns of samples are padded to a multiple of this, the widest vector.
 inline constexpr std::size_t column_multiple = 8;
 
+/// Vectors of samples that are classified at once.
+inline constexpr std::size_t interleaved = 5;
+
 /// The memory of one frame's learning.
 struct FrameWork {
     std::size_t length;  ///< Samples in the frame.
@@ -30,7 +33,8 @@ static constexpr std::size_t rule_size(std::size_t dimension, std::size_t n_clas
     return 1 + n_classes * class_block_size(dimension);
 }
 static constexpr std::size_t frame_scratch_size(const ClassifierSettings& settings) {
-    return 4 * padded_length(settings.frame_length) + (column_multiple + 3) * settings.dimension +
+    return 4 * padded_length(settings.frame_length) +
+           (interleaved * column_multiple + 3) * settings.dimension +
            (settings.n_classes + 1) * class_block_size(settings.dimension) + settings.n_classes;
 }
 

@@ -7,14 +7,20 @@
 
 namespace voxform::VOXFORM_PATH {
 
-/// The cost of a sample in one class of a rule; the least cost wins. Overwrites `offset`.
-template <class T, class Entry>
-VOXFORM_INLINE T class_cost(const Entry* class_rule, const T* sample, std::size_t sample_stride,
-                            std::size_t dimension, T* offset) {
+/// The costs of `count` successive samples in one class of a rule; the least cost wins.
+template <std::size_t count, class T, class Entry>
+VOXFORM_INLINE void class_costs(const Entry* class_rule, const T* samples,
+                                std::size_t feature_stride, std::size_t dimension, T* scratch,
+                                T* costs) {
     for (std::size_t i = 0; i < dimension; ++i) {
-        offset[i] = sample[i * sample_stride] - class_rule[1 + i];
+        const T mean = class_rule[1 + i] - T{};
+        VOXFORM_UNROLL
+        for (std::size_t c = 0; c < count; ++c)
+            scratch[i * count + c] = samples[i * feature_stride + c] - mean;
     }
-    return add_mahalanobis(class_rule[0] - T{}, class_rule + 1 + dimension, offset, dimension);
+    VOXFORM_UNROLL
+    for (std::size_t c = 0; c < count; ++c) costs[c] = class_rule[0] - T{};
+    add_mahalanobis<count>(costs, class_rule + 1 + dimension, scratch, dimension);
 }
 
 /// With `scalar_pair`, one feature and two classes are constants, and their loops disappear.
@@ -32,7 +38,7 @@ class FramePartition {
           features_(reinterpret_cast<Vector*>(work.features)),
           stride_(work.stride / width),
           offset_(blank + stride_),
-          origin_(work.scratch + 4 * work.stride + column_multiple * dimension()),
+          origin_(work.scratch + 4 * work.stride + interleaved * column_multiple * dimension()),
           centre_(origin_ + dimension()),
           variances_(centre_ + dimension()),
           counts_(variances_ + dimension()),
@@ -64,23 +70,10 @@ class FramePartition {
 
     /// Gives `target` the labels of the rule's first `classes` classes.
     void assign(Vector* target, std::size_t classes) const {
-        Vector scalar_offset{};
-        Vector* offset = scalar_pair ? &scalar_offset : offset_;
-        double scalar_rule[2 * class_block_size(1)];
-        if (scalar_pair) std::memcpy(scalar_rule, rule_ + 1, sizeof scalar_rule);
-        const double* rule = scalar_pair ? scalar_rule : rule_ + 1;
-        if (scalar_pair) classes = 2;
-        for (std::size_t v = 0; v < n_vectors; ++v) {
-            Vector least = class_cost(rule, features_ + v, stride_, dimension(), offset);
-            Vector label{};
-            for (std::size_t k = 1; k < classes; ++k) {
-                const Vector cost =
-                    class_cost(rule + k * block(), features_ + v, stride_, dimension(), offset);
-                label = cost < least ? splat(static_cast<double>(k)) : label;
-                least = smaller(cost, least);
-            }
-            target[v] = label + blank[v];
-        }
+        std::size_t v = 0;
+        for (; v + interleaved <= n_vectors; v += interleaved)
+            assign_some<interleaved>(v, target, classes);
+        for (; v < n_vectors; ++v) assign_some<1>(v, target, classes);
     }
 
     /// Reassigns the samples, unless that would leave a class too small. True if any moved.
@@ -190,6 +183,46 @@ class FramePartition {
     std::size_t block() const { return class_block_size(dimension()); }
     double& log_determinant(std::size_t k) { return classes_[k * block()]; }
 
+    template <std::size_t count>
+    VOXFORM_INLINE void assign_some(std::size_t first, Vector* target, std::size_t classes) const {
+        Vector scalar_scratch[count];
+        Vector* scratch = scalar_pair ? scalar_scratch : offset_;
+        Vector least[count];
+        Vector chosen[count]{};
+        class_costs<count>(rule_ + 1, features_ + first, stride_, dimension(), scratch, least);
+        for (std::size_t k = 1; k < (scalar_pair ? 2 : classes); ++k) {
+            Vector costs[count];
+            class_costs<count>(rule_ + 1 + k * block(), features_ + first, stride_, dimension(),
+                               scratch, costs);
+            VOXFORM_UNROLL
+            for (std::size_t c = 0; c < count; ++c) {
+                chosen[c] = costs[c] < least[c] ? splat(static_cast<double>(k)) : chosen[c];
+                least[c] = smaller(costs[c], least[c]);
+            }
+        }
+        VOXFORM_UNROLL
+        for (std::size_t c = 0; c < count; ++c) target[first + c] = chosen[c] + blank[first + c];
+    }
+
+    /// The covariances of feature i, whose members are in `column`, with `count` earlier ones.
+    template <std::size_t count>
+    VOXFORM_INLINE void estimate_products(std::size_t k, std::size_t i, std::size_t first,
+                                          double share) {
+        Vector products[count]{};
+        for (std::size_t v = 0; v < n_vectors; ++v) {
+            VOXFORM_UNROLL
+            for (std::size_t c = 0; c < count; ++c) {
+                products[c] = multiply_add(column[v], feature(first + c)[v] - origin_[first + c],
+                                           products[c]);
+            }
+        }
+        VOXFORM_UNROLL
+        for (std::size_t j = first; j < first + count; ++j) {
+            covariance(k)[i * dimension() + j] = covariance(k)[j * dimension() + i] =
+                lane(fold_lanes(products[j - first]), 0) * share - mean(k)[i] * mean(k)[j];
+        }
+    }
+
     /// Leaves the mean relative to the origin. Earlier features must have been done.
     VOXFORM_INLINE void estimate_feature(std::size_t k, std::size_t i, bool full) {
         const auto label = static_cast<double>(k);
@@ -212,14 +245,12 @@ class FramePartition {
         centre[i] = sum_of_lanes(sum) * share;
         covariance(k)[i * (dimension() + 1)] =
             sum_of_lanes(squares) * share - centre[i] * centre[i];
-        for (std::size_t j = 0; full && j < i; ++j) {
-            const Vector* others = feature(j);
-            Vector products{};
-            for (std::size_t v = 0; v < n_vectors; ++v) {
-                products += column[v] * (others[v] - origin_[j]);
-            }
-            covariance(k)[i * dimension() + j] = covariance(k)[j * dimension() + i] =
-                sum_of_lanes(products) * share - centre[i] * centre[j];
+        if (!full) return;
+        if (i < 4) {
+            for (std::size_t j = 0; j < i; ++j) estimate_products<1>(k, i, j, share);
+        } else {  // The last group overlaps the one before it.
+            for (std::size_t j = 0; j < i; j += 4)
+                estimate_products<4>(k, i, smaller(j, i - 4), share);
         }
     }
 

@@ -2,7 +2,7 @@
 // A symmetric matrix is row-major, and only its upper triangle is used.
 #pragma once
 
-#include "vector.hpp"
+#include "narrow_vector.hpp"
 #include "voxform/bounds.hpp"
 
 namespace voxform::VOXFORM_PATH {
@@ -38,7 +38,7 @@ VOXFORM_INLINE T factorise(T* matrix, std::size_t dimension) {
             const T multiplier = pivot_row[i] * inverse;
             T* row = matrix + i * dimension;
             for (std::size_t k = i; k < dimension; ++k) {
-                row[k] = multiply_add(-multiplier, pivot_row[k], row[k]);
+                row[k] = multiply_subtract(multiplier, pivot_row[k], row[k]);
             }
             pivot_row[i] = multiplier;
         }
@@ -46,18 +46,28 @@ VOXFORM_INLINE T factorise(T* matrix, std::size_t dimension) {
     return log_sum + logarithm(product);
 }
 
-/// start + offset' M^-1 offset, given M's factor. Overwrites offset.
-template <class T, class Entry>
-VOXFORM_INLINE T add_mahalanobis(T start, const Entry* factor, T* offset, std::size_t dimension) {
+/// Adds offset' M^-1 offset to each of `count` sums, given M's factor. Their offsets are
+/// interleaved, so that they can overlap in time, and are overwritten.
+template <std::size_t count, class T, class Entry>
+VOXFORM_INLINE void add_mahalanobis(T* sums, const Entry* factor, T* offsets,
+                                    std::size_t dimension) {
     for (std::size_t i = 0; i < dimension; ++i) {
-        T value = offset[i];
+        T values[count];
+        VOXFORM_UNROLL
+        for (std::size_t c = 0; c < count; ++c) values[c] = offsets[i * count + c];
         for (std::size_t j = 0; j < i; ++j) {
-            value = multiply_add(T{} - factor[j * dimension + i], offset[j], value);
+            const T entry = factor[j * dimension + i] - T{};
+            VOXFORM_UNROLL
+            for (std::size_t c = 0; c < count; ++c)
+                values[c] = multiply_subtract(entry, offsets[j * count + c], values[c]);
         }
-        offset[i] = value;
-        start = multiply_add(value * factor[i * dimension + i], value, start);
+        const T inverse = factor[i * dimension + i] - T{};
+        VOXFORM_UNROLL
+        for (std::size_t c = 0; c < count; ++c) {
+            offsets[i * count + c] = values[c];
+            sums[c] = multiply_add(values[c] * inverse, values[c], sums[c]);
+        }
     }
-    return start;
 }
 
 template <class T>
@@ -87,8 +97,9 @@ VOXFORM_INLINE ChernoffTerms<T> chernoff_terms(const Gaussian<T>& first, const G
     }
     const T excess =
         factorise(mixture, dimension) - (rest * first.log_determinant + s * second.log_determinant);
-    return {0.5 * s * rest * add_mahalanobis(T{}, mixture, offset, dimension),
-            larger(0.5 * excess, T{})};
+    T distance{};
+    add_mahalanobis<1>(&distance, mixture, offset, dimension);
+    return {0.5 * s * rest * distance, larger(0.5 * excess, T{})};
 }
 
 /// Equation 6.

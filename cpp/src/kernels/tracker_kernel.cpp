@@ -29,25 +29,28 @@ TrackerHead& head(const LaneBlock& lane) { return *reinterpret_cast<TrackerHead*
     *lane.frames++ = state.frame;
 }
 
-template <class Layout>
+template <template <std::size_t> class LayoutOf>
 class BlockRun {
+    using Layout = LayoutOf<0>;
     using T = typename Layout::Scalar;
+    using Sample = typename Layout::Sample;
+    using Recursion = void (BlockRun::*)(std::size_t, std::size_t);
     static constexpr std::size_t lanes = Layout::lanes;
     static constexpr std::size_t n_scalars = sizeof(TrackerScalars<double>) / sizeof(double);
 
   public:
     explicit BlockRun(const TrackerBlock& block)
         : block_(block),
-          layout_(block.order),
+          layout_{block.order},
           vectors_(reinterpret_cast<Vector*>(block.scratch)),
-          residuals_(
-              reinterpret_cast<T*>(vectors_ + history * layout_.size() + layout_.matrix_size())),
+          residuals_(reinterpret_cast<Sample*>(vectors_ + history * layout_.size() +
+                                               layout_.matrix_size())),
           first_sample_(residuals_ + 2 * block.length - 1) {
         // Padding is zero throughout, so the samples that it meets only need to be finite.
         if (lanes == 1) {
             std::memset(vectors_, 0,
                         (history * layout_.size() + layout_.matrix_size()) * sizeof(Vector));
-            std::memset(first_sample_, 0, (layout_.size() * width + 1) * sizeof(T));
+            std::memset(first_sample_, 0, (layout_.size() * width + 1) * sizeof(Sample));
         }
         const auto* rules = reinterpret_cast<const double*>(&block.rules);
         for (std::size_t i = 0; i < sizeof block.rules / sizeof(double); ++i) {
@@ -63,13 +66,14 @@ class BlockRun {
         // Time runs backwards here, so that a regressor is in the order of the coefficients.
         for (auto n = -static_cast<std::ptrdiff_t>(block.order);
              n < static_cast<std::ptrdiff_t>(block.length); ++n) {
-            T values{};
+            Sample values{};
             for (std::size_t i = 0; i < lanes; ++i) set_lane(values, i, samples[i][n]);
             first_sample_[-n] = values;
         }
     }
 
     void run() {
+        const Recursion recurse_between = recursion<max_unrolled_order>();
         const std::size_t frame_length = block_.classifier.frame_length;
         std::size_t filled[lanes]{};
         for (std::size_t i = 0; i < block_.n_lanes; ++i)
@@ -79,7 +83,7 @@ class BlockRun {
             for (std::size_t i = 0; block_.classifies && i < block_.n_lanes; ++i) {
                 stop = smaller(stop, start + frame_length - filled[i]);
             }
-            recurse(start, stop);
+            (this->*recurse_between)(start, stop);
             for (std::size_t i = 0; i < block_.n_lanes; ++i) {
                 LaneBlock& lane_block = block_.lanes[i];
                 double* residuals = lane_block.residual + start;
@@ -108,30 +112,42 @@ class BlockRun {
     }
 
   private:
-    [[gnu::noinline]] void recurse(std::size_t start, std::size_t stop) {
-        constexpr unsigned all_lanes = (1U << lanes) - 1;
-        const Layout layout = layout_;
+    template <std::size_t order>
+    Recursion recursion() const {
+        if constexpr (order == 0) {
+            return &BlockRun::recurse<LayoutOf<lanes == 1 ? 0 : 1>>;  // Lanes have a fixed order.
+        } else {
+            return block_.order == order ? &BlockRun::recurse<LayoutOf<order>>
+                                         : recursion<order - 1>();
+        }
+    }
+
+    template <class FixedLayout>
+    void recurse(std::size_t start, std::size_t stop) {
+        constexpr unsigned all_lanes = (1U << lanes_of<T>)-1;
+        const FixedLayout layout{block_.order};
         Vector* const vectors = vectors_;
         TrackerScalars<T> state = scalars_;
         T inverse_long_power = 1.0 / state.long_power;
         std::size_t next_step = earliest_step();
         for (std::size_t n = start; n < stop; ++n) {
-            const T* newest = first_sample_ - n;
-            const unsigned sound = mask_bits(admit(state, rules_, *newest));
+            const Sample* newest = first_sample_ - n;
+            const T sample = *newest - T{};
+            const unsigned sound = mask_bits(admit(state, rules_, sample));
             if (sound != all_lanes) [[unlikely]] {
                 scalars_ = state;
                 guard(sound, n);
                 state = scalars_;
                 inverse_long_power = 1.0 / state.long_power;
             }
-            const auto update = weigh(state, classes_, block_, inverse_long_power, *newest);
-            residuals_[n] = update.residual;
+            const auto update = weigh(state, classes_, block_, inverse_long_power, sample);
+            std::memcpy(residuals_ + n, &update.residual, sizeof(Sample));
             outlier_bits_[n] = static_cast<std::uint8_t>(mask_bits(update.outlier));
             const T forgetting = state.forgetting;
             inverse_long_power = 1.0 / state.long_power;
             state.forgetting = next_forgetting(state, rules_, inverse_long_power);
             advance(layout, state, update, newest, vectors);
-            if (n == next_step) next_step = write_step(n, state.long_power, forgetting);
+            if (n == next_step) next_step = write_step(layout, n, state.long_power, forgetting);
         }
         scalars_ = state;
     }
@@ -142,9 +158,11 @@ class BlockRun {
         return earliest;
     }
 
-    VOXFORM_INLINE std::size_t write_step(std::size_t n, T variance, T forgetting) {
+    template <class FixedLayout>
+    VOXFORM_INLINE std::size_t write_step(const FixedLayout& layout, std::size_t n, T variance,
+                                          T forgetting) {
         const Vector* reported =
-            vectors_ + (block_.reports_smoothed ? smoothed : estimate) * layout_.size();
+            vectors_ + (block_.reports_smoothed ? smoothed : estimate) * layout.size();
         for (std::size_t i = 0; i < lanes; ++i) {
             if (next_step_[i] != n) continue;
             next_step_[i] += block_.hop;
@@ -152,15 +170,15 @@ class BlockRun {
             LaneBlock& lane_block = block_.lanes[i];
             double* target = lane_block.coefficients;
             if (lanes == 1 && static_cast<std::size_t>(lane_block.coefficients_end - target) >=
-                                  layout_.size() * width) {
+                                  layout.size() * width) {
                 // The padding lands on the next step's place, which is yet to be written.
-                for (std::size_t k = 0; k < layout_.size(); ++k)
+                for (std::size_t k = 0; k < layout.size(); ++k)
                     store(target + k * width, reported[k]);
             } else {
-                for (std::size_t k = 0; k < layout_.order; ++k)
+                for (std::size_t k = 0; k < layout.order(); ++k)
                     target[k] = slot(reported, i)[k * lanes];
             }
-            lane_block.coefficients += layout_.order;
+            lane_block.coefficients += layout.order();
             *lane_block.variance++ = lane(variance, i);
             *lane_block.forgetting++ = lane(forgetting, i);
         }
@@ -192,12 +210,24 @@ class BlockRun {
         return static_cast<const double*>(values) + i;
     }
 
+    /// A lone signal's scalars are repeated in each lane of their type.
+    template <class Action>
+    static void for_each_slot(T& scalar, std::size_t i, Action action) {
+        for (; i < lanes_of<T>; i += lanes) action(*slot(&scalar, i));
+    }
+    static void put(T& scalar, std::size_t i, double value) {
+        for_each_slot(scalar, i, [&](double& target) { target = value; });
+    }
+
     /// Calls copy(value in the layout, value in the saved state) for all of a lane's state.
     template <class Copy>
     VOXFORM_INLINE void pair_values(std::size_t i, Copy copy) {
         const std::size_t order = block_.order;
         double* saved = source(i).state;
-        for (std::size_t k = 0; k < n_scalars; ++k) copy(slot(&scalars_, i)[k * lanes], saved[k]);
+        for (std::size_t k = 0; k < n_scalars; ++k) {
+            for_each_slot(reinterpret_cast<T*>(&scalars_)[k], i,
+                          [&](double& value) { copy(value, saved[k]); });
+        }
         for (std::size_t which = 0; which < history; ++which) {
             double* values = slot(vectors_ + which * layout_.size(), i);
             for (std::size_t k = 0; k < order; ++k)
@@ -208,7 +238,7 @@ class BlockRun {
         for (std::size_t row = 0; row < order; ++row) {
             for (std::size_t column = 0; column <= row; ++column, ++saved) {
                 copy(matrix[layout_.entry(row, column) * lanes], *saved);
-                if (Layout::keeps_both_triangles) copy(matrix[layout_.entry(column, row)], *saved);
+                if (lanes == 1) copy(matrix[layout_.entry(column, row)], *saved);
             }
         }
     }
@@ -224,10 +254,10 @@ class BlockRun {
         const TrackerHead& state = head(source(i));
         const std::size_t outliers = state.outlier_class != 0.0 ? 1 : 0;
         for (std::size_t k = 0; k < size; ++k) {
-            *slot(classes_.outlier + k, i) = state.rule[1 + outliers * size + k];
-            *slot(classes_.ordinary + k, i) = state.rule[1 + (1 - outliers) * size + k];
+            put(classes_.outlier[k], i, state.rule[1 + outliers * size + k]);
+            put(classes_.ordinary[k], i, state.rule[1 + (1 - outliers) * size + k]);
         }
-        if (state.rule[0] == 0.0) *slot(classes_.outlier, i) = INFINITY;
+        if (state.rule[0] == 0.0) put(classes_.outlier[0], i, INFINITY);
     }
 
     TrackerScalars<T> scalars_;
@@ -236,38 +266,26 @@ class BlockRun {
     const TrackerBlock block_;
     const Layout layout_;
     Vector* const vectors_;  ///< a, b, Q f, h, and then Q.
-    T* const residuals_;
-    T* const first_sample_;
+    Sample* const residuals_;
+    Sample* const first_sample_;
     std::size_t next_step_[lanes];
     std::uint8_t outlier_bits_[max_block_length];
 };
 
-/// Runs Layout<wanted> if it is from 1 to `largest`, and says whether it was.
-template <template <std::size_t> class Layout, std::size_t largest>
-bool run_fixed(std::size_t wanted, const TrackerBlock& block) {
-    if constexpr (largest == 0) {
-        return false;
-    } else {
-        if (wanted != largest) return run_fixed<Layout, largest - 1>(wanted, block);
-        BlockRun<Layout<largest>>(block).run();
-        return true;
-    }
-}
-
 }  // namespace
 
-std::size_t tracker_lanes(std::size_t order) { return order <= max_order_in_lanes ? width : 1; }
+std::size_t tracker_lanes(std::size_t order) { return order <= max_unrolled_order ? width : 1; }
 
 std::size_t tracker_scratch_size(std::size_t order, std::size_t n_lanes, std::size_t length) {
-    const std::size_t size = larger(vectors_across(order), n_lanes > 1 ? order : 0);
+    const std::size_t size = n_lanes > 1 ? order : AcrossCoefficients<0>{order}.size();
     return (history + order + 1) * size * width + 2 * length * (n_lanes > 1 ? width : 1);
 }
 
 void track_block(const TrackerBlock& block) {
     if (block.n_lanes > 1) {
-        run_fixed<AcrossSignals, width == 1 ? 0 : max_order_in_lanes>(block.order, block);
-    } else if (!run_fixed<AcrossCoefficients, max_fixed_size>(vectors_across(block.order), block)) {
-        BlockRun<AcrossCoefficients<0>>(block).run();
+        BlockRun<AcrossSignals>(block).run();
+    } else {
+        BlockRun<AcrossCoefficients>(block).run();
     }
 }
 

@@ -22,6 +22,7 @@ struct TrackerScalars {
     T quiet_run;            ///< Successive samples far below the level.
     T short_power;          ///< S: a short running mean of the squared residual.
     T long_power;           ///< L: a longer one.
+    T last_power;           ///< The last squared residual, as it was clipped.
     T lag;                  ///< G: how much better a has lately predicted than b.
     T long_rate;            ///< L's rate, which starts at 1 after a restart.
 };
@@ -60,24 +61,25 @@ inline constexpr double quiet_share = 1e-3;
 inline constexpr double quiet_samples = 64;  ///< Beyond the order.
 
 inline constexpr double power_floor = 1e-12;  ///< As a share of the level.
-inline constexpr double clip = 9.0;
-inline constexpr double short_rate = 0.13;
-inline constexpr double long_rate = 0.034;
+inline constexpr double clip = 6.0;
+inline constexpr double clip_carry = 2.3;
+inline constexpr double short_rate = 0.15;
+inline constexpr double long_rate = 0.018;
 inline constexpr double start_rate_decay = 0.88;
-inline constexpr double lag_rate = 0.047;
-inline constexpr double lag_limit = 4.5;
-inline constexpr double weight_knee = 12.0;
+inline constexpr double lag_rate = 0.085;
+inline constexpr double lag_limit = 6.5;
+inline constexpr double weight_knee = 16.0;
 
 // Of 1 - l. All but the least are scaled down for orders above the reference.
-inline constexpr double least_forgotten = 0.0043;
-inline constexpr double most_forgotten = 0.45;
-inline constexpr double surprise_threshold = 1.34;
-inline constexpr double forgotten_per_surprise = 0.27;
-inline constexpr double forgotten_per_lag = 0.42;
+inline constexpr double least_forgotten = 0.003;
+inline constexpr double most_forgotten = 0.55;
+inline constexpr double surprise_threshold = 1.55;
+inline constexpr double forgotten_per_surprise = 0.23;
+inline constexpr double forgotten_per_lag = 0.23;
 inline constexpr double reference_order = 10;
 
-inline constexpr double least_smoothing_rate = 0.0155;
-inline constexpr double smoothing_rate_per_lag = 2.0;
+inline constexpr double least_smoothing_rate = 0.012;
+inline constexpr double smoothing_rate_per_lag = 1.45;
 
 }  // namespace tuning
 
@@ -103,9 +105,10 @@ struct LaneBlock {
     TrackFrame* frames;
 };
 
-inline constexpr std::size_t max_block_length = 512;
-/// Above this order, one signal's coefficients fill the vectors about as well as lanes would.
-inline constexpr std::size_t max_order_in_lanes = 20;
+inline constexpr std::size_t max_block_length = 1024;
+/// Up to this order the loops are unrolled, and signals can share lanes. Above it, one signal's
+/// coefficients fill the vectors about as well as lanes would.
+inline constexpr std::size_t max_unrolled_order = 20;
 
 struct TrackerBlock {
     std::size_t order;

@@ -42,9 +42,12 @@ VOXFORM_INLINE SampleUpdate<T> weigh(TrackerScalars<T>& state, const OutlierRule
     const T smoothed_error = sample - state.smoothed_prediction;
     const T residual = block.reports_smoothed ? smoothed_error : error;
     const T square = residual * residual;
-    T offset{};
-    const auto outlier = class_cost(classes.outlier, &residual, 1, 1, &offset) <
-                         class_cost(classes.ordinary, &residual, 1, 1, &offset);
+    T scratch{};
+    T outlier_cost{};
+    T ordinary_cost{};
+    class_costs<1>(classes.outlier, &residual, 1, 1, &scratch, &outlier_cost);
+    class_costs<1>(classes.ordinary, &residual, 1, 1, &scratch, &ordinary_cost);
+    const auto outlier = outlier_cost < ordinary_cost;
 
     const T distrust = square * (inverse_long_power * (1.0 / tuning::weight_knee));  // 1/w - 1
     const T gain = 1.0 / multiply_add(block.weights_all ? distrust : (outlier ? distrust : T{}),
@@ -63,8 +66,12 @@ VOXFORM_INLINE SampleUpdate<T> weigh(TrackerScalars<T>& state, const OutlierRule
     state.lag = multiply_add(advantage - state.lag, splat<T>(tuning::lag_rate), state.lag);
 
     const T clipped =
-        state.long_rate > tuning::long_rate ? square : smaller(square, tuning::clip * usual);
+        state.long_rate > tuning::long_rate
+            ? square
+            : smaller(square, multiply_add(state.last_power, splat<T>(tuning::clip_carry),
+                                           tuning::clip * usual));
     const T power = multiply_add(state.level, splat<T>(tuning::power_floor), clipped);
+    state.last_power = power;
     state.short_power =
         multiply_add(power - state.short_power,
                      larger(state.long_rate, splat<T>(tuning::short_rate)), state.short_power);
@@ -79,9 +86,9 @@ VOXFORM_INLINE T next_forgetting(const TrackerScalars<T>& state, const TrackerRu
                                  T inverse_long_power) {
     const T surprise =
         multiply_add(state.short_power, inverse_long_power, splat<T>(-tuning::surprise_threshold));
-    const T kept =
-        multiply_add(-larger(state.lag, T{}), rules.forgotten_per_lag, rules.largest_forgetting);
-    return larger(multiply_add(-larger(surprise, T{}), rules.forgotten_per_surprise, kept),
+    const T kept = multiply_subtract(larger(state.lag, T{}), rules.forgotten_per_lag,
+                                     rules.largest_forgetting);
+    return larger(multiply_subtract(larger(surprise, T{}), rules.forgotten_per_surprise, kept),
                   rules.least_forgetting);
 }
 
@@ -90,7 +97,8 @@ VOXFORM_INLINE T next_forgetting(const TrackerScalars<T>& state, const TrackerRu
 /// `newest` is the next regressor, from this sample backwards.
 template <class Layout, class T = typename Layout::Scalar>
 VOXFORM_INLINE void advance(const Layout& layout, TrackerScalars<T>& state,
-                            const SampleUpdate<T>& update, const T* newest, Vector* vectors) {
+                            const SampleUpdate<T>& update, const typename Layout::Sample* newest,
+                            Vector* vectors) {
     constexpr std::size_t n_parts = Layout::n_parts;
     const std::size_t size = layout.size();
     Vector* const a = vectors + estimate * size;
@@ -99,6 +107,7 @@ VOXFORM_INLINE void advance(const Layout& layout, TrackerScalars<T>& state,
     Vector* const h = vectors + pending * size;
 
     Vector product[Layout::max_size];
+    product[0] = Vector{};  // The compiler cannot see that the order is at least 1.
     layout.update_and_multiply(vectors + history * size, h, newest, product);
     const auto dot = [&](const Vector* values) VOXFORM_INLINE_LAMBDA {
         Vector parts[n_parts];
@@ -115,16 +124,16 @@ VOXFORM_INLINE void advance(const Layout& layout, TrackerScalars<T>& state,
 
     const T overlap = dot(g);
     const T correction = update.gain * overlap;
-    state.leverage = multiply_add(-correction, overlap, dot(product));
+    state.leverage = multiply_subtract(correction, overlap, dot(product));
     state.prediction = multiply_add(update.step, overlap, dot(a));
     const T unmoved = dot(b);
     state.smoothed_prediction =
         multiply_add(state.prediction - unmoved, update.smoothing_rate, unmoved);
 
-    const Vector root = square_root(update.gain) - Vector{};
-    const Vector step = update.step - Vector{};
-    const Vector rate = update.smoothing_rate - Vector{};
-    const Vector corrections = correction - Vector{};
+    const Vector root = widen(square_root(update.gain));
+    const Vector step = widen(update.step);
+    const Vector rate = widen(update.smoothing_rate);
+    const Vector corrections = widen(correction);
     VOXFORM_UNROLL
     for (std::size_t i = 0; i < size; ++i) {
         const Vector along = g[i];
@@ -132,7 +141,7 @@ VOXFORM_INLINE void advance(const Layout& layout, TrackerScalars<T>& state,
         a[i] = moved;
         b[i] = multiply_add(moved - b[i], rate, b[i]);
         h[i] = root * along;
-        g[i] = multiply_add(-corrections, along, product[i]);
+        g[i] = multiply_subtract(corrections, along, product[i]);
     }
 }
 

@@ -93,6 +93,17 @@ VOXFORM_INLINE bool any(Condition condition) {
     return mask_bits(condition) != 0;
 }
 
+/// c - a * b, rounded as multiply_add is.
+template <class T>
+VOXFORM_INLINE T multiply_subtract(T a, T b, T c) {
+    return multiply_add(-a, b, c);
+}
+#if VOXFORM_WIDTH == 4 && defined(__FMA__)
+VOXFORM_INLINE Vector multiply_subtract(Vector a, Vector b, Vector c) {
+    return _mm256_fnmadd_pd(a, b, c);
+}
+#endif
+
 /// The value in every lane. Subtracting zero, unlike adding it, keeps -0 and so costs nothing.
 template <class T = Vector>
 VOXFORM_INLINE T splat(double value) {
@@ -125,6 +136,12 @@ template <class T>
 VOXFORM_INLINE auto is_nan(T x) {
     return x != x;
 }
+
+#if VOXFORM_WIDTH == 4 && defined(__FMA__)
+// Against a constant, GCC would compare and blend.
+VOXFORM_INLINE Vector smaller(Vector a, Vector b) { return _mm256_min_pd(a, b); }
+VOXFORM_INLINE Vector larger(Vector a, Vector b) { return _mm256_max_pd(a, b); }
+#endif
 
 VOXFORM_INLINE double sum_of_lanes(Vector x) {
     double sum = lane(x, 0);

@@ -1,5 +1,10 @@
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+_Floats: TypeAlias = NDArray[np.float64]
+_Ints: TypeAlias = NDArray[np.int64]
 
 MAX_FRAME_LENGTH: int
 MAX_DIMENSION: int
@@ -19,11 +24,7 @@ class FrameClassifier:
     def process(
         self, features: ArrayLike, /
     ) -> tuple[
-        NDArray[np.int64],
-        NDArray[np.float64],
-        NDArray[np.float64],
-        NDArray[np.float64],
-        NDArray[np.float64],
+        _Ints, _Floats, _Floats, _Floats, _Floats, _Floats, _Floats, NDArray[np.bool_], _Ints
     ]: ...
     def label_unfinished_frame(self) -> NDArray[np.int64]: ...
     def save(self) -> NDArray[np.float64]: ...

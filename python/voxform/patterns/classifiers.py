@@ -108,22 +108,10 @@ class FrameClassifier(Stream):
             if self._core is not None and d != self._dimension:
                 raise ValueError(f"features must have {self._dimension} columns as before, got {d}")
             classifier = self._core or core.FrameClassifier(d, *self._settings)
-            labels, priors, means, covariances, summaries = classifier.process(rows)
+            arrays = classifier.process(rows)
             if len(rows):
                 self._dimension, self._core = d, classifier
-        error_bound, mean_term, covariance_term, reseeded, passes = summaries.reshape(-1, 5).T
-        return FrameClasses(
-            labels,
-            priors.reshape(-1, n_classes),
-            means.reshape(-1, n_classes, d),
-            covariances.reshape(-1, n_classes, d, d),
-            error_bound,
-            mean_term,
-            covariance_term,
-            reseeded.astype(np.bool_),
-            passes.astype(np.int64),
-            shrinkage,
-        )
+        return FrameClasses(*arrays, shrinkage)
 
     def flush(self) -> Int64:
         """End the stream: return the labels of the unfinished frame, and reset."""
