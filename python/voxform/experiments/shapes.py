@@ -74,6 +74,7 @@ def shapes_experiment(
         name: column if name == "features" else np.mean([half[name] for half in scores], axis=0)
         for name, column in scores[0].items()
     }
+    means["dimensions"] = np.ceil(means["dimensions"]).astype(int)
     return ShapesExperiment(
         f"{shapes.describe('outlines')} Scores are on {shapes.scoring()}.",
         {"table1": means, "paper_table1": published.shape_table(), **skipped_table(shapes)},

@@ -290,7 +290,9 @@ def _findings(bases: Columns, likeness: Columns, recognition: Columns) -> list[s
         f"are more alike than their spectrograms. The distance ratio is {ratios[ica]:.3f} against "
         f"{ratios['spectrogram']:.3f}. Removing each frame's mean, with no ICA, gives "
         f"{likeness['ratio'][1]:.3f}.",
-        f"{verdict(best)}: ICA's features are the best for words. The errors of the nearest "
-        f"recording and of templates are {errors(ica)} with ICA, {errors(pca)} with PCA, and "
-        f"{errors('MFCC')} with MFCC. With word_features they are {errors('word_features')}.",
+        f"{verdict(best)}: ICA's features find the nearest recording best. Its errors and "
+        f"those of templates are {errors(ica)} with ICA, {errors(pca)} with PCA, and "
+        f"{errors('MFCC')} with MFCC. With word_features they are {errors('word_features')}. "
+        "ICA and PCA give the same distances; templates tell them apart only because they shrink "
+        "the covariance towards its diagonal, which depends on the axes.",
     ]

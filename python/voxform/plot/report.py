@@ -96,7 +96,8 @@ def _finding(text: str) -> str:
 
 def _table(caption: str, columns: Columns) -> str:
     aligns = [' class="text"' if one.dtype.kind == "U" else "" for one in columns.values()]
-    rows = [[_element("th", name, align) for name, align in zip(columns, aligns, strict=True)]]
+    header = (_element("th", name, align) for name, align in zip(columns, aligns, strict=True))
+    rows = [[cell.replace("_", "_<wbr>") for cell in header]]
     for values in zip(*(column.tolist() for column in columns.values()), strict=True):
         rows.append([_element("td", _cell(v), a) for v, a in zip(values, aligns, strict=True)])
     body = "\n".join(f"<tr>{''.join(row)}</tr>" for row in rows)
@@ -111,7 +112,7 @@ def _cell(value: object) -> str:
         return str(value)
     if value != value:
         return "–"
-    return f"{value:.2g}" if 0 < abs(value) < 0.001 else f"{value:.{1 if value >= 100 else 3}f}"
+    return f"{value:#.3g}"
 
 
 def _figure(number: int, caption: str, picture: bytes) -> str:
