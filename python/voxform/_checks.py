@@ -80,7 +80,22 @@ def require_finite(name: str, array: NDArray[Any]) -> None:
     raise ValueError(
         f"{name} must be finite, got {array[index]} at index "
         f"{index[0] if len(index) == 1 else index}; remove or replace such values"
-    )
+    ) from None
+
+
+class naming_bad_values:
+    """For a call into the core, which refuses NaN and infinity: says where the first one is."""
+
+    def __init__(self, arrays: dict[str, NDArray[Any]]) -> None:
+        self._arrays = arrays
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: type | None, *details: object) -> None:
+        if kind is ValueError:
+            for name, array in self._arrays.items():
+                require_finite(name, array)
 
 
 def signal_array(

@@ -86,12 +86,8 @@ def _advance(
     start: int,
     workers: int,
 ) -> list[ARTrack]:
-    try:
+    with _checks.naming_bad_values(signals):
         results = trackers.process(list(signals.values()), workers)
-    except ValueError:  # The core has looked at every value; only now is it worth finding which.
-        for name, signal in signals.items():
-            _checks.require_finite(name, signal)
-        raise
     return [ARTrack(*arrays, start, settings.hop, settings.frame_length) for arrays in results]
 
 

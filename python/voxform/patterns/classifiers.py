@@ -94,7 +94,6 @@ class FrameClassifier(Stream):
     def process(self, features: ArrayLike) -> FrameClasses:
         """Take rows of features, (n, d) or (n,), and return the frames that they finish."""
         rows = _checks.real_array("features", features)
-        _checks.require_finite("features", rows)
         if rows.ndim not in (1, 2):
             raise ValueError(f"features must have shape (n, d) or (n,), got {rows.shape}")
         d = rows.shape[1] if rows.ndim == 2 else 1
@@ -108,7 +107,8 @@ class FrameClassifier(Stream):
             if self._core is not None and d != self._dimension:
                 raise ValueError(f"features must have {self._dimension} columns as before, got {d}")
             classifier = self._core or core.FrameClassifier(d, *self._settings)
-            arrays = classifier.process(rows)
+            with _checks.naming_bad_values({"features": rows}):
+                arrays = classifier.process(rows)
             if len(rows):
                 self._dimension, self._core = d, classifier
         return FrameClasses(*arrays, shrinkage)
