@@ -46,13 +46,15 @@ py::tuple matches(const Array<double>& reference, const Packed& packed, bool squ
                           Array<std::int64_t>(size, found.sequence_frames.data()));
 }
 
-const Submodule submodule("dtw", [](py::module_& module) {
+void bind(py::module_& module) {
     using namespace py::literals;
     module.def("costs", &costs, "first"_a, "second"_a, "squared"_a, "diagonal_weight"_a,
                "workers"_a);
     module.def("matches", &matches, "reference"_a, "sequences"_a, "squared"_a, "diagonal_weight"_a,
                "workers"_a);
-});
+}
+
+const Submodule submodule("dtw", bind);
 
 }  // namespace
 }  // namespace voxform::bindings

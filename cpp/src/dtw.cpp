@@ -9,7 +9,7 @@
 namespace voxform {
 namespace {
 
-constexpr std::size_t terms_between_checkpoints = std::size_t{1} << 20;
+constexpr std::size_t terms_between_checkpoints = std::size_t{1} << 20U;
 constexpr std::size_t rows_per_task = 4096;  // Enough to repay laying the columns out in lanes.
 
 struct Sequence {

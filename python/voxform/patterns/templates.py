@@ -95,7 +95,7 @@ class TemplateClassifier(SameVersionPickle):
             self._fit_sequences(data, codes, averaged, shrinkage)
         else:
             self._fit_vectors(data, codes, averaged, shrinkage)
-        self.classes_, self._averaged = classes, averaged
+        self.classes_, self._averaged, self._form = classes, averaged, _form(data)
         self.template_classes_ = np.arange(len(classes)) if averaged else np.sort(codes)
         return self
 
@@ -151,7 +151,11 @@ class TemplateClassifier(SameVersionPickle):
         self.whitening_ = whitening(covariance, np.full(len(covariance), variance), shrinkage)
         self.templates_ = means if averaged else vectors[np.argsort(codes, kind="stable")]
         self._centre = means.mean(axis=0)
-        self._whitened: Float64 | Packed = (self.templates_ - self._centre) @ self.whitening_
+        points = (self.templates_ - self._centre) @ self.whitening_
+        # With two more columns, one product gives the squared distances: -2 t·x + t·t + x·x.
+        self._whitened: Float64 | Packed = np.column_stack(
+            [points, np.vecdot(points, points), np.ones(len(points))]
+        )
 
     def _fit_sequences(
         self, sequences: Packed, codes: Int64, averaged: bool, shrinkage: float | None
@@ -178,16 +182,16 @@ class TemplateClassifier(SameVersionPickle):
         if not hasattr(self, "classes_"):
             raise ValueError("this TemplateClassifier has no templates yet; call fit first")
         data = _vectors_or_sequences(examples)
-        if _count(data) and _form(data) != _form(self._whitened):
+        if _count(data) and _form(data) != self._form:
             raise ValueError(
-                f"examples must be {_form(self._whitened)}, as in fit, got {_form(data)}; "
+                f"examples must be {self._form}, as in fit, got {_form(data)}; "
                 "pass a single example as [example]"
             )
         return data
 
     def _distance_blocks(self, data: Float64 | Packed) -> Iterator[Float64]:
         class_starts = np.searchsorted(self.template_classes_, np.arange(len(self.classes_)))
-        step = max(16, _DISTANCES_AT_ONCE // len(self.template_classes_))
+        step = max(64, _DISTANCES_AT_ONCE // len(self.template_classes_))
         for start in range(0, _count(data), step):
             if isinstance(data, Packed):
                 lengths = data.lengths[start : start + step]
@@ -200,10 +204,10 @@ class TemplateClassifier(SameVersionPickle):
     def _vector_squares(self, vectors: Float64) -> Float64:
         assert not isinstance(self._whitened, Packed)
         points = (vectors - self._centre) @ self.whitening_
-        squares: Float64 = (-2 * points) @ self._whitened.T
-        squares += np.einsum("ij,ij->i", self._whitened, self._whitened)
-        squares += np.einsum("ij,ij->i", points, points)[:, None]
-        return squares
+        return (
+            np.column_stack([-2 * points, np.ones(len(points)), np.vecdot(points, points)])
+            @ self._whitened.T
+        )
 
     def _sequence_squares(self, sequences: Packed) -> Float64:
         assert isinstance(self._whitened, Packed)
