@@ -11,30 +11,25 @@
 namespace voxform {
 namespace {
 
+// A pole is a peak if it lies above the first of these and is narrower than the second, in Hz.
 constexpr float lowest_formant = 150;
 constexpr float widest_formant = 1500;
 
-// Costs are for a frame of 10 ms.
-constexpr float wide_cost = 10;
+// The costs of a path, for a frame of 10 ms. Distances are in the natural log of frequency.
+constexpr float wide_cost = 10;  // Times ln(1 + bandwidth / wide_hertz), for each peak taken.
 constexpr float wide_hertz = 600;
-constexpr float skip_cost = 16;
-constexpr float skip_hertz = 400;
-constexpr float missing_cost = 22;
-constexpr float missing_first_cost = 20;
-constexpr float guessed_spacing_cost = 10;
-constexpr float known_spacing_cost = 10;
-constexpr float step_cost = 150;
+constexpr float skip_cost = 16;     // Times the sharpness of each peak passed over.
+constexpr float sharp_hertz = 400;  // The bandwidth at which the sharpness is 1/2.
+constexpr float missing_cost = 20;
+constexpr float stray_cost = 10;  // Times the squared distance of F3 or F1 from where it belongs.
+constexpr float step_cost = 150;  // Times the distance moved between frames, up to longest_step.
 constexpr float longest_step = 0.5;
-constexpr float f1_step_share = 0.5;
+constexpr float f1_step_share = 0.4F;  // F1 moves by the largest ratios.
 
-constexpr float f1_cost = 10;
+constexpr float nearness = 0.04F;  // The share of a frequency within which two peaks are alike.
 
-constexpr float nearness = 0.04;
-constexpr float nearness_hertz = 10;
-constexpr float sharpness_hertz = 25;
-constexpr float order_slope = 0;
-constexpr float smoothing = 0.5;
-constexpr float smoothing_reach = 0.1;
+// A uniform tube has its nth resonance at n - 1/2 spacings, and F3 strays least from that.
+constexpr float f3_spacings = 2.5;
 
 constexpr std::size_t joint = 3;  // The formants that are tracked together.
 
@@ -51,8 +46,8 @@ class Peaks {
         const auto per_radian = static_cast<float>(run.sample_rate / (2 * std::numbers::pi));
         const float log_per_radian = std::log(per_radian);
         const auto band = static_cast<float>(run.sample_rate / 2);
-        const Peak missing{NAN, std::log(band), NAN, missing_cost, 0};
-        const Peak missing_first{NAN, std::log(2 * lowest_formant), NAN, missing_first_cost, 0};
+        const float log_band = std::log(band);
+        const Peak missing_first{NAN, std::log(2 * lowest_formant), NAN, missing_cost, 0};
         peaks_.reserve(run.poles.size());
         for (std::size_t first = 0; first < run.poles.size(); first += run.poles_per_model) {
             peaks_.push_back(missing_first);
@@ -60,16 +55,18 @@ class Peaks {
                 const float bandwidth = 2 * per_radian * pole.damping;
                 if (!(bandwidth >= 0 && bandwidth < widest_formant)) continue;
                 const float log_frequency = pole.log_angle + log_per_radian;
-                const float frequency = std::exp(log_frequency), width = bandwidth / skip_hertz;
+                const float frequency = std::exp(log_frequency), width = bandwidth / sharp_hertz;
                 if (!(frequency > lowest_formant && frequency < band - 50)) continue;
                 peaks_.push_back({frequency, log_frequency, bandwidth,
                                   wide_cost * std::log(1 + bandwidth / wide_hertz),
                                   skip_cost / (1 + width * width)});
             }
             std::ranges::sort(std::span(peaks_).subspan(ends_.back() + 1), {}, &Peak::frequency);
+            // Under a low ceiling, fewer than three formants is what to expect.
+            const bool holds_f3 = band > f3_spacings * run.spacings[(ends_.size() - 1) / models_];
             do {
-                peaks_.push_back(missing);
-            } while (peaks_.size() < ends_.back() + joint);
+                peaks_.push_back({NAN, log_band, NAN, holds_f3 ? missing_cost : 0, 0});
+            } while (peaks_.size() < ends_.back() + 1 + joint);
             ends_.push_back(peaks_.size());
         }
     }
@@ -95,23 +92,22 @@ struct Choice {
 
 float squared(float x) { return x * x; }
 
-/// A uniform tube has its nth resonance at n - 1/2 spacings, and F3 strays least from that.
-Shortlist<Choice<joint>, 12> first_formants(const Peaks& peaks, std::size_t frame, float spacing,
-                                            float spacing_cost) {
+/// The candidates for F1 to F3.
+Shortlist<Choice<joint>, 12> first_formants(const Peaks& peaks, std::size_t frame, float spacing) {
     Shortlist<Choice<joint>, 12> choices;
-    const float expected = std::log(2.5F * spacing), highest_first = std::log(spacing);
+    const float expected = std::log(f3_spacings * spacing), highest_first = std::log(spacing);
     for (std::size_t model = 0; model < peaks.models(); ++model) {
         const auto p = peaks.of(frame, model);
         float below = 0;  // The cost of passing over all peaks under the third.
         for (std::size_t k = 0; k < p.size(); below += p[k++].skipped) {
             const float third =
-                below + p[k].taken + spacing_cost * squared(p[k].log_frequency - expected);
+                below + p[k].taken + stray_cost * squared(p[k].log_frequency - expected);
             for (std::size_t j = 1; j < k; ++j) {
                 const float second = third + p[j].taken - p[j].skipped;
                 for (std::size_t i = 0; i < j; ++i) {
                     const float cost =
                         second + p[i].taken - p[i].skipped +
-                        f1_cost * squared(std::max(p[i].log_frequency - highest_first, 0.0F));
+                        stray_cost * squared(std::max(p[i].log_frequency - highest_first, 0.0F));
                     if (!choices.admits(cost)) continue;
                     choices.offer({cost,
                                    {f1_step_share * p[i].log_frequency, p[j].log_frequency,
@@ -160,7 +156,7 @@ struct Estimate {
 /// The mean of each model's nearest peak, weighted by its nearness and sharpness.
 Estimate consensus(const Peaks& peaks, std::size_t frame, float guide) {
     if (std::isnan(guide)) return {};
-    const float per_hertz = 1 / (nearness * guide + nearness_hertz);
+    const float per_hertz = 1 / (nearness * guide + 10);
     float total = 0, frequency = 0, bandwidth = 0, support = 0;
     for (std::size_t model = 0; model < peaks.models(); ++model) {
         const Peak* nearest = nullptr;
@@ -170,28 +166,13 @@ Estimate consensus(const Peaks& peaks, std::size_t frame, float guide) {
             if (distance < least) least = distance, nearest = &peak;
         }
         if (nearest == nullptr) continue;
-        const float near = std::exp(-least / 2),
-                    weight = near / (sharpness_hertz + nearest->bandwidth) *
-                             (1 + order_slope * (model / (peaks.models() - 0.999F) - 0.5F));
+        const float near = std::exp(-least / 2), weight = near / (30 + nearest->bandwidth);
         total += weight;
         frequency += weight * nearest->frequency;
         bandwidth += weight * nearest->bandwidth;
         support += near * nearest->skipped / skip_cost;
     }
     return {frequency / total, bandwidth / total, support / static_cast<float>(peaks.models())};
-}
-
-/// Draws each frequency towards the line between its neighbours, unless the track jumps there.
-double steadied(const std::vector<Estimate>& track, std::size_t t) {
-    const Estimate& here = track[t];
-    if (t == 0 || t + 1 == track.size()) return here.frequency;
-    const float before = track[t - 1].frequency, after = track[t + 1].frequency;
-    const float agreement =
-        1 / (1 + squared((after - before) / (smoothing_reach * here.frequency)));
-    if (std::isnan(agreement)) return here.frequency;
-    const float share = smoothing * agreement * (track[t - 1].support + track[t + 1].support);
-    return here.frequency +
-           share / (share + here.support) * ((before + after) / 2 - here.frequency);
 }
 
 }  // namespace
@@ -202,9 +183,7 @@ void follow_formants(const PoleRun& run, std::span<double> frequencies,
     const Peaks peaks(run);
     std::vector<Shortlist<Choice<joint>, 12>> triples(count);
     for (std::size_t t = 0; t < count; ++t) {
-        triples[t] =
-            first_formants(peaks, t, static_cast<float>(run.spacings[t]),
-                           run.spacing_is_known ? known_spacing_cost : guessed_spacing_cost);
+        triples[t] = first_formants(peaks, t, static_cast<float>(run.spacings[t]));
     }
     const auto first_path = smoothest(triples, run.step);
     std::vector<Estimate> track(count);
@@ -227,7 +206,7 @@ void follow_formants(const PoleRun& run, std::span<double> frequencies,
             const std::size_t cell = t * n_formants + k;
             // Two formants that nearly merge must still come out in order.
             const double least = k == 0 ? 0 : frequencies[cell - 1] + 1;
-            frequencies[cell] = std::max(steadied(track, t), least);
+            frequencies[cell] = std::max<double>(track[t].frequency, least);
             bandwidths[cell] = track[t].bandwidth;
         }
     }

@@ -15,7 +15,7 @@ struct PoleRun {
     std::size_t poles_per_model;
     std::span<const double>
         spacings;  ///< The distance between formants expected in each frame, Hz.
-    bool spacing_is_known;
+
     double sample_rate;
     double step;  ///< Seconds between frames.
 };

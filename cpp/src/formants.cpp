@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
 #include "formant_paths.hpp"
 #include "kernels/formant_kernels.hpp"
@@ -13,19 +14,8 @@
 namespace voxform {
 namespace {
 
+// A voice's height is its pitch over this one, in Hz. An unvoiced frame's is 1.
 constexpr double usual_pitch = 160;
-constexpr double usual_spacing = 1120;
-constexpr double spacing_power = 0.3;
-constexpr double known_spacing_gain = 1;
-constexpr double later_seconds = 0.00006;
-constexpr double earlier_seconds = 0.00022;
-constexpr double weight_floor = 0.45;
-constexpr double floor_power = -2;
-
-constexpr double free_low = 11;
-constexpr double free_high = 15;
-constexpr double known_low = 1;
-constexpr double known_high = 3;
 
 void check(std::size_t length, const FrameTimes& times, const FormantSettings& settings) {
     if (!(settings.sample_rate >= 2000 && settings.sample_rate <= 48000 &&
@@ -42,7 +32,7 @@ void check(std::size_t length, const FrameTimes& times, const FormantSettings& s
     }
 }
 
-/// It is 0 for a constant frame, whatever rounding leaves.
+/// It is 0 for a constant frame, whatever ripple resampling left.
 double variance(std::span<const float> frame) {
     const auto size = static_cast<double>(frame.size());
     const auto wide = [](double x) { return x; };
@@ -51,7 +41,7 @@ double variance(std::span<const float> frame) {
     const double power = std::transform_reduce(frame.begin(), frame.end(), 0.0, std::plus(),
                                                [](double x) { return x * x; }) /
                          size;
-    return power - mean * mean > 1e-11 * power ? power - mean * mean : 0;
+    return power - mean * mean > 1e-8 * power ? power - mean * mean : 0;
 }
 
 std::vector<double> sine_window(std::ptrdiff_t length) {
@@ -64,22 +54,29 @@ std::vector<double> sine_window(std::ptrdiff_t length) {
     return window;
 }
 
-/// Two poles for each formant in the band, and a few more for the source.
-PoleFit plan_fit(const FormantSettings& settings) {
-    const double band = settings.sample_rate / 2;
-    const bool known = settings.spacing > 0;
-    const double poles = known ? 2 * band / settings.spacing : 13 * band / 6000;
-    const auto order = [&](double extra) {
-        return std::clamp<std::ptrdiff_t>(std::lround(poles + extra), 2, max_formant_order);
+/// The lowest and highest order: two poles for each formant in the band, and a few for the source.
+std::pair<std::ptrdiff_t, std::ptrdiff_t> orders(const FormantSettings& settings) {
+    const auto order = [](double poles) {
+        return std::clamp<std::ptrdiff_t>(std::lround(poles), 2, max_formant_order);
     };
-    return {.lowest_order = order(known ? known_low : free_low - 13),
-            .highest_order = order(known ? known_high : free_high - 13),
-            .window = nullptr,
-            .robust = settings.robust,
-            .later_decay = std::exp(-1 / (later_seconds * settings.sample_rate)),
-            .earlier_decay = std::exp(-1 / (earlier_seconds * settings.sample_rate)),
-            .weight_floors = nullptr};
+    const double rate = settings.sample_rate;
+    if (settings.spacing > 0)
+        return {order(rate / settings.spacing + 1), order(rate / settings.spacing + 3)};
+    return {order(rate * 11 / 12000), order(rate * 15 / 12000)};  // From a child's to a man's.
 }
+
+/// The weights are low while the glottis is open, which is before each pulse and briefer in a
+/// higher voice. Harmonics pull harder there too, so its floor is lower.
+FrameWeighting weighting(double height, bool voiced, double sample_rate) {
+    const double later_seconds = 0.00007, earlier_seconds = 0.0011 / (height * std::sqrt(height));
+    return {.emphasis = voiced ? 1 : 0.5,  // Noise lacks the tilt of the glottal pulses.
+            .floor = 1.2 / height,
+            .later_decay = std::exp(-1 / (later_seconds * sample_rate)),
+            .earlier_decay = std::exp(-1 / (earlier_seconds * sample_rate))};
+}
+
+/// A weak guess in Hz: higher voices tend to come from shorter vocal tracts.
+double likely_spacing(double height) { return 1100 * std::pow(height, 0.3); }
 
 }  // namespace
 
@@ -109,22 +106,22 @@ FormantTracks track_formants(std::span<const float> signal, const FrameTimes& ti
     const auto voiced = [&](std::size_t t) { return !std::isnan(tracks.pitch[t]); };
     std::vector<std::size_t> chosen;
     std::vector<std::ptrdiff_t> starts;
-    std::vector<double> spacings, floors;
+    std::vector<double> spacings;
+    std::vector<FrameWeighting> weightings;
     for (std::size_t t = 0; t < times.count; ++t) {
         if (!voiced(t) && !(settings.keep_unvoiced && tracks.intensity[t] > 0)) continue;
         const double height = voiced(t) ? tracks.pitch[t] / usual_pitch : 1;
         chosen.push_back(t);
         starts.push_back(start_of(t));
-        // Higher voices tend to come from shorter vocal tracts.
-        spacings.push_back(settings.spacing > 0 ? known_spacing_gain * settings.spacing
-                                                : usual_spacing * std::pow(height, spacing_power));
-        floors.push_back(weight_floor * std::pow(height, floor_power));
+
+        spacings.push_back(settings.spacing > 0 ? settings.spacing : likely_spacing(height));
+        weightings.push_back(weighting(height, voiced(t), rate));
     }
 
     const auto window = sine_window(length);
-    PoleFit fit = plan_fit(settings);
-    fit.window = window.data();
-    fit.weight_floors = floors.data();
+    const auto [lowest_order, highest_order] = orders(settings);
+    const PoleFit fit{lowest_order, highest_order, settings.robust, window.data(),
+                      weightings.data()};
     const std::size_t models = fit.highest_order - fit.lowest_order + 1, row = fit.highest_order;
     std::vector<LogPole> poles(chosen.size() * models * row);
     VOXFORM_KERNEL(fit_poles)({padded.data(), starts.data(), chosen.size(), length}, fit,
@@ -136,12 +133,11 @@ FormantTracks track_formants(std::span<const float> signal, const FrameTimes& ti
         while (first + count < chosen.size() && chosen[first + count] == t + count &&
                voiced(t + count) == voiced(t))
             ++count;
-        follow_formants(
-            {std::span(poles).subspan(first * models * row, count * models * row), models, row,
-             std::span(spacings).subspan(first, count), settings.spacing > 0, rate, times.step},
-            std::span(tracks.frequencies).subspan(t * n_formants, count * n_formants),
-            std::span(tracks.bandwidths).subspan(t * n_formants, count * n_formants),
-            std::span(tracks.confidence).subspan(t, count));
+        follow_formants({std::span(poles).subspan(first * models * row, count * models * row),
+                         models, row, std::span(spacings).subspan(first, count), rate, times.step},
+                        std::span(tracks.frequencies).subspan(t * n_formants, count * n_formants),
+                        std::span(tracks.bandwidths).subspan(t * n_formants, count * n_formants),
+                        std::span(tracks.confidence).subspan(t, count));
     }
     return tracks;
 }

@@ -49,7 +49,7 @@ def test_any_sample_rate(rate):
 
 
 @pytest.mark.parametrize(
-    ("n_formants", "ceiling"), [(1, None), (2, 2000), (3, 3000), (4, 4000), (7, 7000)]
+    ("n_formants", "ceiling"), [(1, None), (1, 1000), (2, 2000), (3, 3000), (4, 4000), (7, 7000)]
 )
 def test_n_formants_are_sought_below_the_ceiling(n_formants, ceiling):
     result = vf.formants(VOWEL, RATE, ceiling, n_formants=n_formants)
@@ -68,7 +68,7 @@ def test_follows_a_change_to_a_quieter_speaker():
     child = synthetic_speech(CHILD, pitch=280).signal
     result = vf.formants(np.concatenate([VOWEL, child / 30, VOWEL]), RATE)
     np.testing.assert_allclose(
-        result.at([0.2, 0.6, 1.0])[:, :3], [MAN[:3], CHILD[:3], MAN[:3]], rtol=0.05
+        result.at([0.2, 0.6, 1.0])[:, :3], [MAN[:3], CHILD[:3], MAN[:3]], atol=50
     )
 
 
@@ -94,6 +94,8 @@ def test_digital_silence_never_has_formants(level):
     assert not result.voiced[np.abs(result.times - 1.2) > 0.23].any()
     assert np.isnan(result.frequencies[~result.voiced]).all()
     assert not result.confidence[~result.voiced].any()
+    kept = vf.formants(np.concatenate([VOWEL + level, silence]), RATE, keep_unvoiced=True)
+    assert np.isnan(kept.frequencies[kept.times > 0.45]).all()
 
 
 def test_mains_hum_in_a_long_pause_has_no_formants():

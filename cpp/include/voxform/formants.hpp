@@ -1,9 +1,9 @@
 // Formant tracks from AR models that play down the glottal pulses.
 //
 // 1. Pitch and voicing: the cheapest path through each frame's peaks of normalised correlation.
-// 2. Each frame's first difference is fitted by weighted least squares. With e the prediction
-//    error of the fit before and q the smoothed e^2, a sample weighs window / (q / mean q + floor).
-//    One factorisation gives the models of several orders.
+// 2. Each frame's first difference is fitted by weighted least squares, twice over. With e the
+//    prediction error of the fit before, q is e^2 smeared towards earlier samples, and a sample
+//    weighs window / (q + floor). One factorisation gives the models of several orders.
 // 3. F1 to F3 follow the cheapest path through the triples of each model's poles; each higher
 //    formant then follows a path of its own.
 // 4. Each formant is the mean of all models' poles near its path.

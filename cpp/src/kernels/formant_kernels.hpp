@@ -21,13 +21,19 @@ struct Frames {
 VOXFORM_DECLARE_KERNEL(void correlate_frames(const Frames& frames, std::ptrdiff_t lags,
                                              float* rows))
 
+/// How one frame is filtered and weighted, which depends on its pitch.
+struct FrameWeighting {
+    double emphasis;  ///< The frame becomes x[n] - emphasis x[n-1].
+    double floor;     ///< Added to the squared errors, as a multiple of their harmonic mean.
+    /// What is left of a squared error one sample later, and one earlier.
+    double later_decay, earlier_decay;
+};
+
 struct PoleFit {
     std::ptrdiff_t lowest_order, highest_order;
-    const double* window;
     bool robust;
-    /// The weights' smoothing: what is left of a squared error one sample later and one earlier.
-    double later_decay, earlier_decay;
-    const double* weight_floors;  ///< One for each frame.
+    const double* window;
+    const FrameWeighting* weightings;  ///< One for each frame.
 };
 
 /// A pole as ln(angle) and |ln(radius)|.

@@ -5,9 +5,6 @@
 namespace voxform::VOXFORM_PATH {
 namespace {
 
-constexpr int reweightings = 2;
-constexpr double earlier_gain = 2;
-constexpr double ridge = 1e-9;
 constexpr double root_tolerance = 1e-4;  // Convergence is cubic: a step of 1% leaves about 1e-5.
 
 /// Loads the frames from `first` on, with `before` and `after` samples around each.
@@ -49,23 +46,27 @@ class RobustFitter {
 
     void fit(const Frames& frames, std::size_t first) {
         gather_frames(frames, first, order_ + 1, 0, x_);
-        for (std::ptrdiff_t n = length_ - 1; n >= -order_; --n) x_[n] -= x_[n - 1];
+        const auto each_lane = [&](double FrameWeighting::* field) {
+            Vector values{};
+            for (std::size_t l = 0; l < width; ++l) {
+                set_lane(values, l, fit_.weightings[smaller(first + l, frames.count - 1)].*field);
+            }
+            return values;
+        };
+        const Vector emphasis = each_lane(&FrameWeighting::emphasis);
+        for (std::ptrdiff_t n = length_ - 1; n >= -order_; --n) x_[n] -= emphasis * x_[n - 1];
         if (!fit_.robust) {
             for (std::ptrdiff_t n = 0; n < length_; ++n) weights_[n] = splat(fit_.window[n]);
             fit_weighted();
             return;
         }
-        Vector floor{};
-        for (std::size_t l = 0; l < width; ++l) {
-            set_lane(floor, l, fit_.weight_floors[smaller(first + l, frames.count - 1)]);
-        }
+        const Vector later = each_lane(&FrameWeighting::later_decay);
+        const Vector earlier = each_lane(&FrameWeighting::earlier_decay);
+        const Vector floor = each_lane(&FrameWeighting::floor);
         fit_roughly();
-        for (int pass = 0; pass < reweightings; ++pass) {
-            if (pass > 0) equations_.solve(order_, a_);
-            square_errors();
-            reweight(floor);
-            fit_weighted();
-        }
+        refit(later, earlier, floor);
+        equations_.solve(order_, a_);
+        refit(later, earlier, floor);
     }
 
     /// Call it with rising orders, since each order's roots are the guesses for the next.
@@ -115,29 +116,31 @@ class RobustFitter {
         }
     }
 
-    void reweight(Vector floor) {
-        Vector coming{}, past{}, total{};
-        double window_sum = 0;
+    void refit(Vector later_decay, Vector earlier_decay, Vector floor) {
+        square_errors();
+        Vector* q = weights_;
+        Vector coming{}, past{}, total{}, reciprocals{};
         for (std::ptrdiff_t n = length_ - 1; n >= 0; --n) {
-            weights_[n] = coming * (earlier_gain * fit_.earlier_decay);
-            coming = multiply_add(coming, splat(fit_.earlier_decay), errors_[n]);
+            q[n] = coming * earlier_decay;
+            coming = multiply_add(coming, earlier_decay, errors_[n]);
         }
         for (std::ptrdiff_t n = 0; n < length_; ++n) {
-            past = multiply_add(past, splat(fit_.later_decay), errors_[n]);
-            weights_[n] += past;
-            total = multiply_add(weights_[n], splat(fit_.window[n]), total);
-            window_sum += fit_.window[n];
+            past = multiply_add(past, later_decay, errors_[n]);
+            q[n] += past;
+            total += q[n];
         }
-        const Vector scale = window_sum / (total + 1e-200);
-        for (std::ptrdiff_t n = 0; n < length_; ++n) {
-            weights_[n] = fit_.window[n] / multiply_add(weights_[n], scale, floor);
-        }
+        const Vector dip = 1e-3 * total / static_cast<double>(length_) + 1e-200;
+        for (std::ptrdiff_t n = 0; n < length_; ++n) reciprocals += 1 / (q[n] + dip);
+        // The harmonic mean is the level between the pulses: noise in a real voice.
+        const Vector least = floor * static_cast<double>(length_) / reciprocals;
+        for (std::ptrdiff_t n = 0; n < length_; ++n) weights_[n] = fit_.window[n] / (q[n] + least);
+        fit_weighted();
     }
 
     void fit_weighted() {
         equations_.reset();
         equations_.add_weighted(x_, weights_, length_);
-        for (std::ptrdiff_t i = 1; i <= order_; ++i) equations_.diagonal(0)[i] *= 1 + ridge;
+
         equations_.factor();
     }
 
