@@ -17,7 +17,6 @@ from voxform.experiments.loading import Folder, Recording, load_recordings, requ
 from voxform.experiments.published import CLASSIFIERS, FRAME_LENGTH, ORDER, SAMPLE_RATE
 from voxform.experiments.results import Experiment, row_of, skipped_table, table, verdict
 from voxform.experiments.synthetic_words import synthetic_words
-from voxform.features.words import loudest_word
 from voxform.io.table_writer import Columns
 from voxform.patterns.bounds import bhattacharyya
 
@@ -202,7 +201,9 @@ def _class_size_row(size: int, signals: list[Floats], noise: Float64) -> dict[st
 
 
 def _tracked_word(label: str, signal: Floats, window: int) -> TrackedWord:
-    word = loudest_word(signal, SAMPLE_RATE)[: SAMPLE_RATE // 2]
+    length = min(len(signal), SAMPLE_RATE // 2)
+    energy = np.r_[0, np.cumsum((signal - signal.mean()) ** 2, dtype=np.float64)]
+    word = signal[np.argmax(energy[length:] - energy[:-length]) :][:length]
     # The window holds the samples that are predicted, so a frame also holds the ORDER before them.
     emphasised = np.diff(word.astype(np.float64), prepend=0)
     reference = lpc(emphasised, ORDER, window + ORDER, 1, method="covariance")
