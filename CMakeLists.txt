@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 
 file(STRINGS python/voxform/_version.py version_line REGEX "^__version__")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
@@ -13,10 +13,18 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
-if(NOT MSVC)
+if(MSVC)
+  add_compile_options(/utf-8)
+  set(default_width 1)
+else()
+  set(default_width 2)
   # Every fused multiply-add is spelled out, because one rounding can flip a classifier's decision.
   add_compile_options(-Wall -Wextra -Wno-psabi -ffp-contract=off -fno-math-errno)
 endif()
+
+option(VOXFORM_PYTHON "Build the Python module, as pip does, in place of the CMake package" OFF)
+option(VOXFORM_X86_PATHS "On x86-64, also build the AVX2 and AVX-512 paths" ON)
+set(VOXFORM_PORTABLE_WIDTH ${default_width} CACHE STRING "Doubles in a portable vector: 1, 2, 4 or 8")
 
 find_package(Threads REQUIRED)
 file(GLOB core_sources CONFIGURE_DEPENDS cpp/src/*.cpp)
@@ -37,19 +45,16 @@ function(add_vector_path path width)
   target_sources(voxform PRIVATE $<TARGET_OBJECTS:voxform_${path}>)
 endfunction()
 
-if(MSVC)
-  add_vector_path(portable 1)
-else()
-  add_vector_path(portable 2)
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES arm64)
-    add_vector_path(avx2 4 -mavx2 -mfma)
-    add_vector_path(avx512 8 -mavx512f -mavx512dq -mavx512vl -mfma -mprefer-vector-width=512
-                    -mtune=icelake-server)
-    target_compile_definitions(voxform PRIVATE VOXFORM_X86_PATHS)
-  endif()
+add_vector_path(portable ${VOXFORM_PORTABLE_WIDTH})
+if(VOXFORM_X86_PATHS AND NOT MSVC AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$"
+   AND NOT CMAKE_OSX_ARCHITECTURES MATCHES arm64)
+  add_vector_path(avx2 4 -mavx2 -mfma)
+  add_vector_path(avx512 8 -mavx512f -mavx512dq -mavx512vl -mfma -mprefer-vector-width=512
+                  -mtune=icelake-server)
+  target_compile_definitions(voxform PRIVATE VOXFORM_X86_PATHS)
 endif()
 
-if(SKBUILD)
+if(SKBUILD OR VOXFORM_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
   file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
@@ -58,4 +63,14 @@ if(SKBUILD)
   target_compile_definitions(
     _core PRIVATE VOXFORM_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
   install(TARGETS _core DESTINATION voxform)
+else()
+  include(CMakePackageConfigHelpers)
+  include(GNUInstallDirs)
+  set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/voxform)
+  install(TARGETS voxform EXPORT voxform INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(DIRECTORY cpp/include/voxform TYPE INCLUDE)
+  install(EXPORT voxform NAMESPACE voxform:: FILE voxformTargets.cmake DESTINATION ${package_folder})
+  write_basic_package_version_file(voxformConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+  install(FILES cpp/voxformConfig.cmake ${PROJECT_BINARY_DIR}/voxformConfigVersion.cmake
+          DESTINATION ${package_folder})
 endif()

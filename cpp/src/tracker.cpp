@@ -36,19 +36,19 @@ TrackSizes Tracker::sizes(std::size_t n_samples) const {
             1 + (settings_.classifier ? frames : 0)};
 }
 
+Track Tracker::allocate(std::size_t n_samples) const {
+    const auto [steps, frames] = sizes(n_samples);
+    return {Owned<double>(steps * settings_.order),
+            Owned<double>(steps),
+            Owned<double>(steps),
+            Owned<double>(n_samples),
+            Owned<std::uint8_t>(n_samples),
+            Owned<TrackFrame>(frames)};
+}
+
 Track Tracker::process(const Samples& samples, const Execution& execution) {
-    const std::size_t length = length_of(samples);
-    const auto [steps, frames] = sizes(length);
-    Track track{Owned<double>(steps * settings_.order),
-                Owned<double>(steps),
-                Owned<double>(steps),
-                Owned<double>(length),
-                Owned<std::uint8_t>(length),
-                Owned<TrackFrame>(frames)};
-    const TrackJob job{this,
-                       samples,
-                       {track.coefficients, track.variance, track.forgetting, track.residual,
-                        track.outlier, track.frames}};
+    Track track = allocate(length_of(samples));
+    const TrackJob job{this, samples, view_of(track)};
     track_together({&job, 1}, execution);
     return track;
 }

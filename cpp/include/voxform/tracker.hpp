@@ -71,6 +71,11 @@ using Viewed = std::span<T>;
 using Track = TrackArrays<Owned>;
 using TrackView = TrackArrays<Viewed>;
 
+inline TrackView view_of(Track& track) {
+    return {track.coefficients, track.variance, track.forgetting,
+            track.residual,     track.outlier,  track.frames};
+}
+
 using Samples = std::variant<std::span<const double>, std::span<const float>>;
 
 inline std::size_t length_of(const Samples& samples) {
@@ -88,6 +93,8 @@ class Tracker {
 
     /// The sizes of the result of that many more samples.
     TrackSizes sizes(std::size_t n_samples) const;
+    /// A blank result of those sizes.
+    Track allocate(std::size_t n_samples) const;
     const TrackerSettings& settings() const { return settings_; }
     /// The number of samples so far.
     std::uint64_t position() const { return position_; }

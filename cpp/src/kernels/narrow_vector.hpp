@@ -18,8 +18,9 @@ VOXFORM_INLINE T fold(T* parts) {
     if constexpr (half == 0) {
         return parts[0];
     } else {
+        constexpr std::size_t end = 2 * half < used ? 2 * half : used;
         VOXFORM_UNROLL
-        for (std::size_t i = half; i < 2 * half && i < used; ++i) parts[i - half] += parts[i];
+        for (std::size_t i = half; i < end; ++i) parts[i - half] += parts[i];
         return fold<half / 2, used>(parts);
     }
 }

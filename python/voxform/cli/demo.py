@@ -40,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
     print(
         f"An AR({order}) signal of {n_samples:,} samples, with jumping resonances and "
         f"{len(truth.pulses)} pulses.\n\n"
-        "RMS error of the coefficients\n"
+        "Mean distance from the true coefficients\n"
         f"  voxform    {error:.3f}   {error / plain_error:.0%} of plain RLS's\n"
         f"  plain RLS  {plain_error:.3f}   at its best forgetting factor, {best}\n\n"
         f"Pulses found as outliers: {track.outlier[truth.pulses].mean():.0%}\n"

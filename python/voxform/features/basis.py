@@ -68,7 +68,7 @@ class ICABasis(Result):
             if array.shape != expected:
                 raise ValueError(f"{name} must have shape {expected}, got {array.shape}")
             _checks.require_finite(name, array)
-            object.__setattr__(self, name, np.require(array, np.float64, "CAWE"))
+            object.__setattr__(self, name, np.require(array, np.float64, ["C", "A", "W", "E"]))
         _checks.choice("independent", self.independent, ORIENTATIONS)
         _checks.choice("method", self.method, ("ica", "pca"))
         _checks.choice("converged", self.converged, (False, True))

@@ -29,8 +29,8 @@ _PILOT_TOLERANCE = 0.04
 
 def _logcosh(y: Floats) -> Floats:
     np.tanh(y, out=y)
-    squares: Floats = np.vecdot(y, y)
-    return y.shape[1] - squares
+    slopes: Floats = y.shape[1] - np.vecdot(y, y)
+    return slopes
 
 
 def _exp(y: Floats) -> Floats:

@@ -1,0 +1,175 @@
+// The core without Python, on each vector path, against closed forms and known truths. It serves
+// the builds that Python's tests cannot reach, such as those for other processors.
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <numbers>
+#include <random>
+#include <source_location>
+#include <stdexcept>
+#include <voxform/bounds.hpp>
+#include <voxform/dtw.hpp>
+#include <voxform/formants.hpp>
+#include <voxform/frame_classifier.hpp>
+#include <voxform/lpc.hpp>
+#include <voxform/poles.hpp>
+#include <voxform/tracker.hpp>
+#include <voxform/vector_path.hpp>
+
+namespace {
+
+using namespace voxform;
+using Values = std::vector<double>;
+
+int failures = 0;
+
+void check(bool holds, std::source_location where = std::source_location::current()) {
+    if (holds) return;
+    std::printf("line %u fails on the %s path\n", where.line(), vector_path_name().c_str());
+    ++failures;
+}
+
+bool near(double value, double expected, double tolerance) {
+    return std::abs(value - expected) <= tolerance;
+}
+
+template <class Call>
+bool is_refused(Call call) {
+    try {
+        call();
+    } catch (const std::invalid_argument&) {
+        return true;
+    }
+    return false;
+}
+
+Values noise(std::size_t length, unsigned seed) {
+    std::mt19937 random(seed);
+    std::normal_distribution<double> normal;
+    Values values(length);
+    std::ranges::generate(values, [&] { return normal(random); });
+    return values;
+}
+
+Values resonate(Values signal, double radius, double angle) {
+    for (std::size_t n = 2; n < signal.size(); ++n) {
+        signal[n] += 2 * radius * std::cos(angle) * signal[n - 1] - radius * radius * signal[n - 2];
+    }
+    return signal;
+}
+
+void bounds_match_the_closed_form() {
+    const Values means{0, 0, 2, 0};
+    const Values covariances{1, 0, 0, 1, 4, 0, 0, 4, 1, 2, 2, 1};
+    const Gaussians table{means, covariances};
+    std::vector<GaussianPair> pairs(11, {0, 0, 1, 1});
+    std::vector<Bound> bounds(pairs.size());
+    chernoff_bounds(2, table, table, pairs, bounds);
+    for (const Bound& bound : bounds) {
+        check(near(bound.mean_term, 0.2, 1e-14) &&
+              near(bound.covariance_term, std::log(1.25), 1e-14));
+    }
+    pairs[5].covariance2 = 2;
+    check(is_refused([&] { chernoff_bounds(2, table, table, pairs, bounds); }));
+}
+
+void classifiers_find_clusters() {
+    for (const auto method :
+         {ClassifierMethod::ceuc, ClassifierMethod::ciqc, ClassifierMethod::rtqc}) {
+        for (const std::size_t dimension : {1, 7}) {
+            Values features = noise(500 * dimension, 1);
+            for (std::size_t i = 0; i < features.size(); ++i)
+                features[i] += i / dimension % 2 ? 20 : 0;
+            FrameClassifier classifier(
+                {.method = method, .dimension = dimension, .frame_length = 99});
+            auto labels = classifier.process(features).labels;
+            for (const auto label : classifier.label_unfinished_frame()) labels.push_back(label);
+            check(labels.size() == 500 && std::ranges::adjacent_find(labels) == labels.end());
+        }
+    }
+}
+
+void the_tracker_converges_and_has_the_same_bits_in_chunks_and_lanes() {
+    for (const std::size_t order : {1, 2, 10, 19, 37}) {
+        Values signal = resonate(noise(3000, 2), 0.95, 0.5);
+        std::fill_n(signal.begin() + 500, 300, 0.0);
+        const TrackerSettings settings{.order = order, .hop = 7};
+        const Track whole = Tracker(settings).process(signal);
+        const double* last = &whole.coefficients[whole.coefficients.size() - order];
+        check(near(last[0], order == 1 ? 0.877 : 1.9 * std::cos(0.5), 0.15));
+
+        Tracker head(settings);
+        head.process(std::span(signal).first(1234));
+        Tracker tail(settings);
+        tail.restore(head.save());
+        check(std::ranges::equal(tail.process(std::span(signal).subspan(1234)).residual,
+                                 std::span(whole.residual).subspan(1234)));
+
+        std::vector<Tracker> trackers(19, Tracker(settings));
+        std::vector<Track> tracks;
+        std::vector<TrackJob> jobs;
+        tracks.reserve(trackers.size());
+        for (Tracker& tracker : trackers) {
+            const auto clip = std::span(signal).first(3000 - 97 * jobs.size());
+            jobs.push_back(
+                {&tracker, clip, view_of(tracks.emplace_back(tracker.allocate(clip.size())))});
+        }
+        track_together(jobs, {.workers = 2});
+        for (const Track& track : tracks) {
+            check(std::ranges::equal(track.residual,
+                                     std::span(whole.residual).first(track.residual.size())));
+        }
+    }
+    check(is_refused([] { Tracker().process(Values{0, NAN}); }));
+    check(is_refused([] { Tracker().restore(Values(3)); }));
+}
+
+void lpc_and_poles_recover_a_resonance() {
+    Values impulse(400);
+    impulse[2] = 1;
+    const Values signal = resonate(impulse, 0.9, 0.7);
+    Values coefficients(2);
+    Values variance(1);
+    lpc(signal, signal.size(), {2, signal.size(), 1}, {}, coefficients, variance);
+    std::vector<std::complex<double>> poles(2);
+    ar_poles(coefficients, 2, poles);
+    check(near(std::abs(poles[1]), 0.9, 1e-6) && near(std::arg(poles[1]), 0.7, 1e-6));
+}
+
+void formants_match_a_synthetic_vowel() {
+    constexpr double rate = 10000;
+    const Values truth{600, 1300, 2500, 3500, 4400};
+    Values vowel = noise(4000, 3);
+    for (std::size_t n = 1; n < vowel.size(); ++n) {
+        vowel[n] += 0.97 * vowel[n - 1] + (n % 80 == 0 ? 1000 : 0);
+    }
+    for (const double hertz : truth)
+        vowel = resonate(vowel, 0.97, 2 * std::numbers::pi * hertz / rate);
+    const std::vector<float> samples(vowel.begin(), vowel.end());
+    const FormantTracks tracks = track_formants(samples, {0.1, 0.01, 21}, {.sample_rate = rate});
+    check(near(tracks.pitch[10], 125, 2));
+    for (std::size_t k = 0; k < 3; ++k) check(near(tracks.frequencies[50 + k], truth[k], 30));
+}
+
+void warping_costs_only_the_odd_frame() {
+    const Values frames{0, 1, 2, 0, 0, 1, 1, 2, 0, 1, 1.25, 2};
+    const std::vector<std::int64_t> lengths{3, 5, 4};
+    Values costs(9);
+    dtw_costs({frames, lengths, 1}, {}, costs);
+    check(costs == Values{0, 0, 0.25, 0, 0, 0.25, 0.25, 0.25, 0});
+}
+
+}  // namespace
+
+int main() {
+    for (const std::string& path : available_vector_paths()) {
+        set_vector_path(path);
+        bounds_match_the_closed_form();
+        classifiers_find_clusters();
+        the_tracker_converges_and_has_the_same_bits_in_chunks_and_lanes();
+        lpc_and_poles_recover_a_resonance();
+        formants_match_a_synthetic_vowel();
+        warping_costs_only_the_odd_frame();
+    }
+    return failures == 0 ? 0 : 1;
+}
