@@ -8,8 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 
 import voxform as vf
+from voxform.experiments.synthetic_speech import synthetic_speech
 
 ROOT = Path(__file__).parent.parent
 MODULES = [
@@ -39,7 +41,10 @@ def test_docstring_examples(name):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page_examples(page, tmp_path):
-    """A page's blocks run in order. tests/example_files/<page>.py makes the files they open."""
+    """A page's blocks run in order. tests/example_files/<page>.py makes any other files."""
+    glide = synthetic_speech([[750, 1200, 2500, 3500], [300, 2200, 2900, 3600]], duration=0.6)
+    for name in ("speech.wav", "vowel.wav", "word.wav"):
+        soundfile.write(name, glide.signal, 16000)
     maker = ROOT / "tests" / "example_files" / f"{page.stem.lower().replace('-', '_')}.py"
     if maker.exists():
         exec(compile(maker.read_text(encoding="utf-8"), maker, "exec"), {})

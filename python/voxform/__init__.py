@@ -11,7 +11,8 @@ from voxform._version import __version__ as __version__
 
 _NAMES_BY_MODULE = {
     "_native": ["build_config", "set_vector_path"],
-    "ar.formants": ["Formants", "formants"],
+    "ar.formant_tracks": ["Formants"],
+    "ar.formants": ["formants"],
     "ar.lpc": ["LPC", "lpc"],
     "ar.track": ["ARTrack"],
     "ar.tracker": ["ARTracker", "track_ar", "track_ar_batch"],
@@ -46,7 +47,7 @@ _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for nam
 if TYPE_CHECKING:
     from voxform._native import build_config as build_config
     from voxform._native import set_vector_path as set_vector_path
-    from voxform.ar.formants import Formants as Formants
+    from voxform.ar.formant_tracks import Formants as Formants
     from voxform.ar.formants import formants as formants
     from voxform.ar.lpc import LPC as LPC
     from voxform.ar.lpc import lpc as lpc
