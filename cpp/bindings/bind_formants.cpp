@@ -24,11 +24,13 @@ py::tuple track(const Array<float>& signal, double sample_rate, double first_tim
                           copied(tracks.intensity));
 }
 
-const Submodule submodule("formants", [](py::module_& module) {
+void bind(py::module_& module) {
     module.def("track", &track, py::arg("signal"), py::arg("sample_rate"), py::arg("first_time"),
                py::arg("step"), py::arg("frames"), py::arg("n_formants"), py::arg("spacing"),
                py::arg("window_length"), py::arg("robust"), py::arg("keep_unvoiced"));
-});
+}
+
+const Submodule submodule("formants", bind);
 
 }  // namespace
 }  // namespace voxform::bindings

@@ -20,10 +20,12 @@ py::tuple fit(const Array<double>& signals, std::size_t order, std::size_t frame
     return py::make_tuple(coefficients, variance);
 }
 
-const Submodule submodule("lpc", [](py::module_& module) {
+void bind(py::module_& module) {
     module.def("fit", &fit, py::arg("signals"), py::arg("order"), py::arg("frame_length"),
                py::arg("hop"), py::arg("covariance"), py::arg("window"), py::arg("workers"));
-});
+}
+
+const Submodule submodule("lpc", bind);
 
 }  // namespace
 }  // namespace voxform::bindings

@@ -17,9 +17,11 @@ Array<std::complex<double>> find(const Array<double>& coefficients, std::size_t 
     return poles;
 }
 
-const Submodule submodule("poles", [](py::module_& module) {
+void bind(py::module_& module) {
     module.def("find", &find, py::arg("coefficients"), py::arg("workers"));
-});
+}
+
+const Submodule submodule("poles", bind);
 
 }  // namespace
 }  // namespace voxform::bindings

@@ -21,9 +21,11 @@ constexpr float wide_hertz = 600;
 constexpr float skip_cost = 16;     // Times the sharpness of each peak passed over.
 constexpr float sharp_hertz = 400;  // The bandwidth at which the sharpness is 1/2.
 constexpr float missing_cost = 20;
-constexpr float stray_cost = 10;  // Times the squared distance of F3 or F1 from where it belongs.
-constexpr float step_cost = 150;  // Times the distance moved between frames, up to longest_step.
-constexpr float longest_step = 0.5;
+constexpr float missing_f1_cost = 16;
+constexpr float stray_cost = 10;     // Times the squared distance of F3 from where it is expected.
+constexpr float high_f1_cost = 200;  // Times the squared distance by which F1 passes one spacing.
+constexpr float step_cost = 150;  // Times each formant's move between frames, up to longest_step.
+constexpr float longest_step = 0.3F;
 constexpr float f1_step_share = 0.4F;  // F1 moves by the largest ratios.
 
 constexpr float nearness = 0.04F;  // The share of a frequency within which two peaks are alike.
@@ -47,7 +49,7 @@ class Peaks {
         const float log_per_radian = std::log(per_radian);
         const auto band = static_cast<float>(run.sample_rate / 2);
         const float log_band = std::log(band);
-        const Peak missing_first{NAN, std::log(2 * lowest_formant), NAN, missing_cost, 0};
+        const Peak missing_first{NAN, std::log(500.0F), NAN, missing_f1_cost, 0};
         peaks_.reserve(run.poles.size());
         for (std::size_t first = 0; first < run.poles.size(); first += run.poles_per_model) {
             peaks_.push_back(missing_first);
@@ -63,7 +65,7 @@ class Peaks {
             }
             std::ranges::sort(std::span(peaks_).subspan(ends_.back() + 1), {}, &Peak::frequency);
             // Under a low ceiling, fewer than three formants is what to expect.
-            const bool holds_f3 = band > f3_spacings * run.spacings[(ends_.size() - 1) / models_];
+            const bool holds_f3 = band > 2.01 * run.spacings[(ends_.size() - 1) / models_];
             do {
                 peaks_.push_back({NAN, log_band, NAN, holds_f3 ? missing_cost : 0, 0});
             } while (peaks_.size() < ends_.back() + 1 + joint);
@@ -107,7 +109,7 @@ Shortlist<Choice<joint>, 12> first_formants(const Peaks& peaks, std::size_t fram
                 for (std::size_t i = 0; i < j; ++i) {
                     const float cost =
                         second + p[i].taken - p[i].skipped +
-                        stray_cost * squared(std::max(p[i].log_frequency - highest_first, 0.0F));
+                        high_f1_cost * squared(std::max(p[i].log_frequency - highest_first, 0.0F));
                     if (!choices.admits(cost)) continue;
                     choices.offer({cost,
                                    {f1_step_share * p[i].log_frequency, p[j].log_frequency,
@@ -126,8 +128,9 @@ Shortlist<Choice<1>, 6> next_formant(const Peaks& peaks, std::size_t frame, floa
     for (std::size_t model = 0; model < peaks.models(); ++model) {
         float below = 0;
         for (const Peak& peak : peaks.of(frame, model).subspan(1)) {
-            if (!std::isnan(peak.frequency) && !(peak.frequency > previous * (1 + nearness)))
+            if (!std::isnan(peak.frequency) && !(peak.frequency > previous * (1 + nearness))) {
                 continue;
+            }
             choices.offer({below + peak.taken, {peak.log_frequency}, {&peak}});
             below += peak.skipped;
         }
@@ -142,9 +145,10 @@ std::vector<Choice<Size>> smoothest(const std::vector<Shortlist<Choice<Size>, Ca
     return cheapest_path(frames, [weight](const Choice<Size>& from, const Choice<Size>& to) {
         float distance = 0;
         for (std::size_t k = 0; k < Size; ++k) {
-            distance += std::abs(from.log_frequencies[k] - to.log_frequencies[k]);
+            distance +=
+                std::min(std::abs(from.log_frequencies[k] - to.log_frequencies[k]), longest_step);
         }
-        return weight * std::min(distance, longest_step);
+        return weight * distance;
     });
 }
 
@@ -196,11 +200,13 @@ void follow_formants(const PoleRun& run, std::span<double> frequencies,
                 confidence[t] *= track[t].support;
             }
         } else {
-            for (std::size_t t = 0; t < count; ++t)
+            for (std::size_t t = 0; t < count; ++t) {
                 singles[t] = next_formant(peaks, t, track[t].frequency);
+            }
             const auto path = smoothest(singles, run.step);
-            for (std::size_t t = 0; t < count; ++t)
+            for (std::size_t t = 0; t < count; ++t) {
                 track[t] = consensus(peaks, t, path[t].peaks[0]->frequency);
+            }
         }
         for (std::size_t t = 0; t < count; ++t) {
             const std::size_t cell = t * n_formants + k;

@@ -60,8 +60,9 @@ std::pair<std::ptrdiff_t, std::ptrdiff_t> orders(const FormantSettings& settings
         return std::clamp<std::ptrdiff_t>(std::lround(poles), 2, max_formant_order);
     };
     const double rate = settings.sample_rate;
-    if (settings.spacing > 0)
+    if (settings.spacing > 0) {
         return {order(rate / settings.spacing + 1), order(rate / settings.spacing + 3)};
+    }
     return {order(rate * 11 / 12000), order(rate * 15 / 12000)};  // From a child's to a man's.
 }
 
@@ -113,7 +114,6 @@ FormantTracks track_formants(std::span<const float> signal, const FrameTimes& ti
         const double height = voiced(t) ? tracks.pitch[t] / usual_pitch : 1;
         chosen.push_back(t);
         starts.push_back(start_of(t));
-
         spacings.push_back(settings.spacing > 0 ? settings.spacing : likely_spacing(height));
         weightings.push_back(weighting(height, voiced(t), rate));
     }
@@ -131,8 +131,9 @@ FormantTracks track_formants(std::span<const float> signal, const FrameTimes& ti
     for (std::size_t first = 0, count = 1; first < chosen.size(); first += count, count = 1) {
         const std::size_t t = chosen[first];
         while (first + count < chosen.size() && chosen[first + count] == t + count &&
-               voiced(t + count) == voiced(t))
+               voiced(t + count) == voiced(t)) {
             ++count;
+        }
         follow_formants({std::span(poles).subspan(first * models * row, count * models * row),
                          models, row, std::span(spacings).subspan(first, count), rate, times.step},
                         std::span(tracks.frequencies).subspan(t * n_formants, count * n_formants),

@@ -257,3 +257,18 @@ def test_nearer_the_labels_of_real_vowels_than_praat(data):
 def test_voicing_has_no_more_errors_than_praat(data):
     wrong = vowels.voicing_errors(data)
     assert (wrong["voxform"] <= wrong["Praat"]).all()
+
+
+def test_a_fading_f1_does_not_renumber_the_formants_of_running_speech(data):
+    paths = sorted((data / "arctic-gci" / "audio").iterdir())
+    results = [vf.formants(*vf.load_audio(path)) for path in paths]
+    frequencies = np.vstack([result.frequencies[result.voiced] for result in results])
+    assert np.mean(frequencies[:, 0] > 1200) < 0.002  # No adult's F1 lies there.
+    assert np.isnan(frequencies[:, :3]).mean() < 0.005
+
+
+def test_confidence_ranks_the_errors_on_real_vowels(data):
+    items = [v for v in vowels.hillenbrand_vowels(data)[::3] if not np.isnan(v.formants).any()]
+    errors = vowels.errors(items, vowels.by_voxform).reshape(-1, 3).mean(axis=1)
+    confidence = np.hstack([vf.formants(v.signal, RATE).at(v.times, "confidence") for v in items])
+    assert errors[confidence < 0.3].mean() > 2 * errors[confidence > 0.6].mean()
