@@ -184,8 +184,6 @@ def test_defaults_converge_on_real_speech(data, independent, n_components):
         (np.eye(3), {"independent": "rows"}, "independent must be one of"),
         (np.eye(3), {"contrast": "tanh"}, "contrast must be one of"),
         (np.eye(3), {"n_components": 0}, "n_components must be at least 1"),
-        (np.eye(3) * 1e200, {}, "overflow"),
-        (np.eye(2, 3) * 1e200, {}, "overflow"),
         (np.empty((0, 3)), {}, "no rows"),
         ([[1, np.nan]], {}, r"index \(0, 1\)"),
         (np.broadcast_to(np.float32(1), (4097, 4097)), {}, "at most 4096 rows"),
@@ -194,3 +192,15 @@ def test_defaults_converge_on_real_speech(data, independent, n_components):
 def test_bad_input(features, options, message):
     with pytest.raises(ValueError, match=message):
         vf.fit_ica(features, **{"independent": "coefficients", **options})
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1e-200, 1e-160, 1e150, 1e200, 1e300])
+@pytest.mark.parametrize("shape", [(400, 4), (4, 400)])
+@pytest.mark.parametrize("independent", ["basis", "coefficients"])
+def test_features_whose_squares_overflow_or_vanish(scale, shape, independent):
+    features = np.random.default_rng(0).laplace(3, size=shape)
+    plain = vf.fit_ica(features, 2, independent=independent)
+    scaled = vf.fit_ica(features * scale, 2, independent=independent)
+    rebuilt = scaled.inverse_transform(scaled.transform(features * scale))
+    assert_allclose(scaled.explained, plain.explained, atol=1e-9)
+    assert_allclose(rebuilt / scale, plain.inverse_transform(plain.transform(features)), atol=1e-9)

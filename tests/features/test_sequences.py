@@ -98,3 +98,18 @@ def test_the_mask_fits_the_features(preset, n_samples):
     mask = vf.select_frames(signal, 16000, preset=preset, loudest_run=True)
     assert mask.shape == vf.mfcc(signal, 16000, preset).shape[:1]
     assert mask.all()
+
+
+def test_normalize_columns_whose_squares_overflow_or_vanish():
+    features = np.random.default_rng(0).normal(5, size=(2, 50, 7))
+    scales = [1e-300, 1e-200, 1e-160, 1, 1e160, 1e200, 1e300]
+    assert_allclose(vf.normalize(features * scales), vf.normalize(features), atol=1e-12)
+    with pytest.raises(ValueError, match="overflow float64"):
+        vf.normalize([[1e308], [-1e308]])
+
+
+@pytest.mark.parametrize("offset", [0.01, 1, 100])
+def test_an_offset_far_above_a_quiet_word_is_not_energy(offset):
+    word = 0.01 * np.r_[np.zeros(8000), np.sin(np.arange(4000)), np.zeros(8000)]
+    shifted = (word + offset).astype(np.float32)
+    assert_array_equal(vf.select_frames(shifted, 16000), vf.select_frames(word, 16000))

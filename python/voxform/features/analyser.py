@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
@@ -16,7 +16,7 @@ from voxform.features.workspace import TILE, Constants, Workspace
 
 Stage: TypeAlias = Literal["energy", "power", "mel", "log_mel", "cepstra"]
 
-_BLOCK_BYTES = 3 << 20
+_BLOCK_BYTES = 3_700_000
 
 
 class Analyser:
@@ -26,9 +26,9 @@ class Analyser:
         self.settings = settings
         self.dtype = dtype
         self.constants = Constants(settings, dtype)
-        copies = 2 + settings.remove_dc + bool(settings.preemphasis)
+        copies = 2.5 + settings.remove_dc + bool(settings.preemphasis)
         row_bytes = max(copies * settings.n_fft, settings.framing.hop) * dtype.itemsize
-        self._block_tiles = max(1, _BLOCK_BYTES // (TILE * row_bytes))
+        self._block_tiles = max(1, int(_BLOCK_BYTES / (TILE * row_bytes)))
         headroom = 4 * settings.n_fft * max(1, settings.input_scale)
         self._largest_sample = math.sqrt(np.finfo(dtype).max) / headroom
         self._idle: dict[tuple[int, int], Workspace] = {}
@@ -78,22 +78,30 @@ class Analyser:
         n_signals, n_frames, _ = out.shape
         if out.size == 0:
             return
-        origin, stop = first - first % TILE, first + n_frames
-        n_tiles = -((origin - stop) // TILE)
+        stop = first + n_frames
+        n_tiles = -(-stop // TILE) - first // TILE
+        if n_signals * n_tiles <= self._block_tiles:
+            self._fill_block(out, stage, signals, first, offset, TILE * n_tiles)
+            return
         n_blocks = -(-n_tiles // self._block_tiles)
         n_rows = TILE * -(-n_tiles // n_blocks)
         most_signals = max(1, self._block_tiles // n_tiles)
         for row in range(0, n_signals, most_signals):
-            some = signals[row : row + most_signals]
-            shape = len(some), n_rows
-            workspace = self._idle.pop(shape, None) or self._new_workspace(shape)
-            compute: Callable[[Floats, slice], Floats] = getattr(workspace, stage)
-            for top in range(origin, stop, n_rows):
-                low, high = max(top, first), min(top + n_rows, stop)
-                frames = self.settings.framing.view(some, range(low, high), offset, self.dtype)
-                values = compute(frames, slice(low - top, high - top))
-                out[row : row + most_signals, low - first : high - first] = values
-            self._idle[shape] = workspace
+            some = slice(row, row + most_signals)
+            for top in range(first - first % TILE, stop, n_rows):
+                low = max(top, first)
+                block = out[some, low - first : top + n_rows - first]
+                self._fill_block(block, stage, signals[some], low, offset, n_rows)
+
+    def _fill_block(
+        self, out: Floats, stage: Stage, signals: NDArray[Any], first: int, offset: int, n_rows: int
+    ) -> None:
+        n_signals, n_frames, _ = out.shape
+        shape, row = (n_signals, n_rows), first % TILE
+        workspace = self._idle.pop(shape, None) or self._new_workspace(shape)
+        frames = self.settings.framing.view(signals, first, n_frames, offset, self.dtype)
+        out[...] = getattr(workspace, stage)(frames, slice(row, row + n_frames))
+        self._idle[shape] = workspace
 
     def _new_workspace(self, shape: tuple[int, int]) -> Workspace:
         """Drop the idle ones first, but for the small ones that a stream alternates between."""

@@ -50,19 +50,23 @@ class Framing:
         """The earliest sample that frames after the first `n_frames` may need, or may mirror."""
         return max(0, min(self.start + n_frames * self.hop, n_samples - self.length - 1))
 
-    def view(self, signals: NDArray[Any], frames: range, offset: int, dtype: DTypeLike) -> NDArray[Any]:
-        """Return (signals, frames, length) from (signals, time) that lack `offset` early samples."""
+    def view(
+        self, signals: NDArray[Any], first: int, n_frames: int, offset: int, dtype: DTypeLike
+    ) -> NDArray[Any]:
+        """Return (signals, frames, length) from (signals, time) less `offset` early samples."""
         end = offset + signals.shape[1]
-        low = self.start + frames.start * self.hop
-        high = low + (len(frames) - 1) * self.hop + self.length
-        samples = signals[:, max(low - offset, 0) : max(high - offset, 0)]
-        if low < 0 or high > end:
+        low = self.start + first * self.hop
+        high = low + (n_frames - 1) * self.hop + self.length
+        if low >= 0 and high <= end:
+            samples = signals[:, low - offset : high - offset]
+        else:
+            inside = signals[:, max(low - offset, 0) : max(high - offset, 0)]
             before = self._outside(signals, np.arange(low, min(high, 0)), offset)
             after = self._outside(signals, np.arange(max(low, end), high), offset)
-            samples = np.concatenate([before, samples, after], axis=1)
+            samples = np.concatenate([before, inside, after], axis=1)
         samples = np.ascontiguousarray(samples, dtype)
         across, along = samples.strides[0], samples.itemsize
-        shape = len(samples), len(frames), self.length
+        shape = len(samples), n_frames, self.length
         # This checks its bounds, and takes a fraction of the time of sliding_window_view.
         return np.ndarray(shape, samples.dtype, samples, 0, (across, self.hop * along, along))
 

@@ -86,7 +86,7 @@ def fit_ica(
         white = np.multiply(axes, np.sqrt(axes.shape[1]), dtype=matrix.dtype)
         blocks = np.array_split(white, min(axes.shape[1], 1 + axes.size // _BLOCK_VALUES), axis=1)
     else:
-        scales = np.sqrt(principal.variances)
+        scales = principal.deviations
         whitening = axes / scales[:, None]
         blocks = [
             (whitening @ block.T).astype(matrix.dtype, copy=False)
@@ -135,7 +135,7 @@ def fit_pca(
     (array([[0.6, 0.8]]), array([10.]))
     """
     principal = _leading_axes(_checks.feature_matrix(features), n_components, independent)
-    scales = np.sqrt(principal.variances) if whiten else np.ones(len(principal.axes))
+    scales = principal.deviations if whiten else np.ones(len(principal.axes))
     return _canonical_basis(
 principal, np.eye(len(scales)), scales, independent=independent, method="pca"
     )
@@ -155,30 +155,29 @@ def _leading_axes(
         cause = "each row is constant" if by_rows else "all rows are the same"
         raise ValueError(f"the centred features have rank 0, since {cause}: nothing can be learnt")
     if n_components is None:
-        enough = 1 + np.searchsorted(principal.variances.cumsum(), _BASIS_VARIANCE * principal.total)
+        enough = 1 + np.searchsorted(principal.shares.cumsum(), _BASIS_VARIANCE)
         n_components = int(enough) if by_rows else rank
     if n_components > rank:
         raise ValueError(
             f"n_components must be at most the rank of the centred features ({rank}), "
             f"got {n_components}"
         )
-    kept = slice(n_components)
-    return principal._replace(axes=principal.axes[kept], variances=principal.variances[kept])
+    axes, deviations, shares = (field[:n_components] for field in principal[:3])
+    return PrincipalAxes(axes, deviations, shares, principal.offset)
 
 
 def _canonical_basis(
     principal: PrincipalAxes, rotation: Float64, scales: Float64, **fields: Any
 ) -> ICABasis:
     """The basis of scaled and rotated axes, with a canonical order and signs."""
-    explained = rotation**2 @ principal.variances / principal.total
+    explained = rotation**2 @ principal.shares
     order = np.argsort(-explained, kind="stable")
     rotation = rotation[order]
     components = (rotation * scales) @ principal.axes
-    for component, row in zip(components, rotation, strict=True):
-        sizes = np.abs(component)
-        # Of entries that tie but for rounding, the first decides.
-        if component[(sizes > 0.999 * sizes.max()).argmax()] < 0:
-            component *= -1
-            row *= -1
-    unmixing = (rotation / scales) @ principal.axes
+    sizes = np.abs(components)
+    # Of entries that tie but for rounding, the first decides.
+    largest = (sizes > 0.999 * sizes.max(axis=1, keepdims=True)).argmax(axis=1, keepdims=True)
+    signs = np.sign(np.take_along_axis(components, largest, axis=1))
+    components *= signs
+    unmixing = (signs * rotation / scales) @ principal.axes
     return ICABasis(components, unmixing, principal.offset, explained[order], **fields)

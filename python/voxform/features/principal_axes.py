@@ -1,6 +1,7 @@
 """The truncated SVD that ICA and PCA start from, and the rank of the data."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,26 +14,27 @@ _BLOCK_VALUES = 1 << 15
 _LEAST_ROWS = 256  # Fewer make products of wide blocks slow.
 _RESOLUTION = 1e-12  # The least share of the top eigenvalue that a float64 Gram matrix resolves.
 _ROUNDING_MARGIN = 4  # Variation within this many units of the input's last place is rounding.
+# Features that vary by less, or by more than its reciprocal, are scaled before they are squared.
+_LEAST_DEVIATION = 1e-100
 
 
 class PrincipalAxes(NamedTuple):
     """The directions in which centred features vary, most variance first."""
 
     axes: Float64  # (rank, dimensions), orthonormal.
-    variances: Float64  # (rank,)
-    total: float  # The variance along all axes, kept or not.
+    deviations: Float64  # (rank,)
+    shares: Float64  # (rank,): of the variance along all axes.
     offset: Float64  # (dimensions,): the columns' means, or zeros if rows were centred instead.
 
 
 def centred_blocks(features: Floats, offset: Floats) -> Iterator[Floats]:
-    """Yield ``features - offset`` in the offset's type, in blocks of rows that stay in the cache."""
+    """Yield ``features - offset`` in blocks of rows that stay in the cache."""
     n_rows, n_columns = features.shape
     step = max(1, min(n_rows, max(_BLOCK_VALUES // n_columns, _LEAST_ROWS)))
     offsets = np.tile(offset, (step, 1))  # Broadcasting along short rows is several times slower.
     for first in range(0, n_rows, step):
-        block = features[first : first + step].astype(offset.dtype, order="C")
-        block -= offsets[: len(block)]
-        yield block
+        block = features[first : first + step]
+        yield np.subtract(block, offsets[: len(block)], order="C")
 
 
 def principal_axes(features: Floats, *, centre_rows: bool) -> PrincipalAxes:
@@ -45,11 +47,13 @@ def principal_axes(features: Floats, *, centre_rows: bool) -> PrincipalAxes:
         )
     rounding = (_ROUNDING_MARGIN * float(np.finfo(features.dtype).eps)) ** 2
     decompose = _from_columns if n_rows >= n_columns else _from_rows
-    try:
-        with np.errstate(over="raise"):
-            return decompose(features, centre_rows, rounding)
-    except FloatingPointError:
-        raise ValueError("the squares of the features overflow; scale them down") from None
+    with suppress(FloatingPointError), np.errstate(over="raise", invalid="raise"):
+        principal = decompose(features, centre_rows, rounding)
+        if _LEAST_DEVIATION < principal.deviations.max(initial=0) < 1 / _LEAST_DEVIATION:
+            return principal
+    unit = max(features.max(), -features.min()) or 1
+    axes, deviations, shares, offset = decompose(features / unit, centre_rows, rounding)
+    return PrincipalAxes(axes, deviations * unit, shares, offset * unit)
 
 
 def _from_columns(features: Floats, centre_rows: bool, rounding: float) -> PrincipalAxes:
@@ -81,7 +85,8 @@ def _from_columns(features: Floats, centre_rows: bool, rounding: float) -> Princ
     root = (vectors[:, kept] * np.sqrt(values[kept])).T * units * (spreads > 0)
     _, deviations, axes = np.linalg.svd(root, full_matrices=False)
     resolved = deviations > _RESOLUTION * deviations[:1]
-    return PrincipalAxes(axes[resolved], deviations[resolved] ** 2, covariance.trace(), offset)
+    deviations = deviations[resolved]
+    return PrincipalAxes(axes[resolved], deviations, deviations**2 / covariance.trace(), offset)
 
 
 def _from_rows(features: Floats, centre_rows: bool, rounding: float) -> PrincipalAxes:
@@ -94,4 +99,5 @@ def _from_rows(features: Floats, centre_rows: bool, rounding: float) -> Principa
     kept = np.flatnonzero(values > max(noise, _RESOLUTION * values[-1]))[::-1]
     axes = (vectors[:, kept] / np.sqrt(values[kept])).T @ centred
     offset = np.zeros(features.shape[1]) if centre_rows else means[0]
-    return PrincipalAxes(axes, values[kept] / len(centred), values.sum() / len(centred), offset)
+    deviations = np.sqrt(values[kept] / len(centred))
+    return PrincipalAxes(axes, deviations, values[kept] / values.sum(), offset)

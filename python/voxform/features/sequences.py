@@ -11,6 +11,7 @@ from voxform.features.analyser import prepare
 from voxform.features.settings import MAX_DELTA_ORDER, Overrides, Preset, delta_width
 
 _BLOCK_VALUES = 1 << 15
+_LEAST_DEVIATION = 1e-140  # Squares of less lose digits, or vanish.
 _CLICK_SECONDS = 0.05  # A sound must last this long to set the level that others are judged by.
 # A run must rise 10 dB above the background, but need not come within 15 dB of that level.
 _BACKGROUND_QUANTILE = 0.15
@@ -88,14 +89,31 @@ def normalize_in_place(features: Floats, *, variance: bool) -> None:
     """Do what `normalize` does, with no copy."""
     if features.size == 0:
         return
-    features -= features[..., :1, :].copy()  # A constant is now exactly 0, with no rounding left.
-    n_frames = features.shape[-2]
-    means = np.einsum("...fd->...d", features, dtype=np.float64) / n_frames
+    with np.errstate(over="ignore"):
+        features -= features[..., :1, :].copy()  # A constant is now exactly 0, with no rounding.
+    means = np.einsum("...fd->...d", features, dtype=np.float64) / features.shape[-2]
+    if not np.isfinite(means).all():
+        raise ValueError(f"the sums of the features overflow {features.dtype}; scale them down")
     features -= means[..., None, :].astype(features.dtype)
-    if variance:
-        squares = np.einsum("...fd,...fd->...d", features, features, dtype=np.float64)
-        deviations = np.sqrt(squares / n_frames).astype(features.dtype)
-        features /= np.where(deviations > 0, deviations, 1)[..., None, :]
+    if not variance:
+        return
+    deviations = _root_mean_squares(features)
+    extreme = (deviations < _LEAST_DEVIATION) | np.isinf(deviations)
+    if extreme.any():
+        peaks = np.maximum(features.max(axis=-2), -features.min(axis=-2))
+        _divide_columns(features, peaks * extreme)
+        deviations = _root_mean_squares(features)
+    _divide_columns(features, deviations)
+
+
+def _root_mean_squares(features: Floats) -> Floats:
+    squares: Floats = np.einsum("...fd,...fd->...d", features, features, dtype=np.float64)
+    return np.sqrt(squares / features.shape[-2])
+
+
+def _divide_columns(features: Floats, divisors: Floats) -> None:
+    """A divisor of 0 leaves its column as it is."""
+    features /= np.where(divisors > 0, divisors, 1).astype(features.dtype)[..., None, :]
 
 
 def select_frames(

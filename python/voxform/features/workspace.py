@@ -18,6 +18,8 @@ from voxform.features.settings import Settings
 TILE = 24  # A whole number of the strips that BLAS kernels work in, yet cheap for a stream to fill.
 
 _FILTERS_PER_BAND = 8
+_FEW_SAMPLES = 1 << 14
+_LEAST_VARYING_SHARE = 0.01  # Of a frame's energy: with less, taking its mean's away loses digits.
 
 
 class Constants:
@@ -29,12 +31,14 @@ class Constants:
         # NumPy keeps a float32 FFT in float32 only if it scales it, so ours always divides by n_fft.
         gain = settings.input_scale * (1 if settings.divide_by_n_fft else settings.n_fft)
         self.window = (gain * filterbanks.window(settings)).astype(dtype)
+        self.averaging = np.full(len(self.window), 1 / len(self.window), dtype)
+        self._floor = np.array(settings.floor, dtype)
 
     @cached_property
     def bands(self) -> list[tuple[slice, slice, Floats]]:
-        """The filters over the squared real and imaginary parts, which saves adding those first."""
+        """Equation 2, as groups of (bins, filters, weights)."""
         return [
-            (slice(2 * bins.start, 2 * bins.stop), filters, weights.repeat(2, 0).astype(self.dtype))
+            (bins, filters, weights.astype(self.dtype))
             for bins, filters, weights in filterbanks.mel_bands(self.settings, _FILTERS_PER_BAND)
         ]
 
@@ -45,7 +49,7 @@ class Constants:
 
     def log_energy(self, energy: Floats) -> Floats:
         """Take the floor and the logarithm, in place."""
-        np.log(np.maximum(energy, self.settings.floor, out=energy), out=energy)
+        np.log(np.maximum(energy, self._floor, out=energy), out=energy)
         if self.settings.decibels:
             energy *= 10 / math.log(10)
         return energy
@@ -64,19 +68,26 @@ class Workspace:
         self._shape = n_signals, n_rows
         self._padded = self._buffer(self._settings.n_fft)
         self._frames = self._padded[..., : self._settings.framing.length]
-        self._parts = self._buffer(2 * (self._settings.n_fft // 2 + 1))
+        self._power = self._buffer(self._settings.n_fft // 2 + 1)
+        self._parts = self._buffer(2 * self._power.shape[-1])
         self._spectra = self._parts.view(np.promote_types(constants.dtype, np.complex64))
+        self._real, self._imaginary = self._spectra.real, self._spectra.imag
         self._mel = self._buffer(self._settings.n_mels)
         self._cepstra = self._buffer(self._settings.n_coefficients)
 
     def energy(self, frames: Floats, rows: slice) -> Floats:
-        """Each frame's sum of squares."""
-        return self._sum_of_squares(self._centred(frames))
+        """Each frame's sum of squares. Few need to be centred for it, which takes longer."""
+        energy = self._sum_of_squares(frames)
+        if self._settings.remove_dc:
+            least = _LEAST_VARYING_SHARE * energy[..., 0]
+            energy -= frames.shape[-1] * self._sum_of_squares(self._means(frames))
+            doubtful = energy[..., 0] < least
+            energy[doubtful] = self._sum_of_squares(self._centred(frames[doubtful]))
+        return energy
 
     def power(self, frames: Floats, rows: slice) -> Floats:
         """Equation 1."""
-        parts = self._transform(self._centred(frames), rows)
-        return parts[..., ::2] + parts[..., 1::2]
+        return self._transform(self._centred(frames), rows)
 
     def mel(self, frames: Floats, rows: slice) -> Floats:
         """Equation 2."""
@@ -103,19 +114,23 @@ class Workspace:
     @cached_property
     def _filter_products(self) -> list[tuple[Floats, Floats, Floats]]:
         return [
-            (_tiles(self._parts)[..., parts], weights, _tiles(self._mel)[..., filters])
-            for parts, filters, weights in self._constants.bands
+            (_tiles(self._power)[..., bins], weights, _tiles(self._mel)[..., filters])
+            for bins, filters, weights in self._constants.bands
         ]
 
     @cached_property
     def _cosine_product(self) -> tuple[Floats, Floats, Floats]:
         return _tiles(self._mel), self._constants.cosines, _tiles(self._cepstra)
 
+    def _means(self, frames: Floats) -> Floats:
+        means: Floats = np.vecdot(frames, self._constants.averaging)
+        return means[..., None]
+
     def _centred(self, frames: Floats) -> Floats:
         if not self._settings.remove_dc:
             return frames
-        centred = frames.copy()
-        centred -= np.einsum("sft->sf", centred)[..., None] / frames.shape[-1]
+        centred = np.empty(frames.shape, frames.dtype)
+        _along_frames(np.subtract, frames, self._means(frames), centred)
         return centred
 
     def _sum_of_squares(self, frames: Floats) -> Floats:
@@ -123,22 +138,31 @@ class Workspace:
         return sums[..., None] * self._settings.input_scale**2
 
     def _transform(self, frames: Floats, rows: slice) -> Floats:
-        """The squared real and imaginary parts of the windowed frames' spectra."""
+        """The power spectra of the windowed frames."""
         if self._settings.preemphasis:
             frames = _emphasised(np.ascontiguousarray(frames), self._settings.preemphasis)
-        with np.errstate():  # This restores the size of NumPy's buffer.
-            np.setbufsize(16)  # Frames that fit in the buffer would be copied through it.
-            np.multiply(frames, self._constants.window, out=self._frames[:, rows])
+        _along_frames(np.multiply, frames, self._constants.window, self._frames[:, rows])
         np.fft.rfft(self._padded[:, rows], norm="forward", out=self._spectra[:, rows])
-        parts = self._parts[:, rows]
+        parts, power = self._parts[:, rows], self._power[:, rows]
         np.square(parts, out=parts)
-        return parts
+        np.add(self._real[:, rows], self._imaginary[:, rows], out=power)
+        return power
 
     def _filter(self, frames: Floats, rows: slice) -> Floats:
         self._transform(frames, rows)
         for product in self._filter_products:
             np.matmul(*product)
         return self._mel[:, rows]
+
+
+def _along_frames(operation: np.ufunc, frames: Floats, operand: Floats, out: Floats) -> None:
+    """Apply a ufunc, but keep NumPy from copying the frames through its buffer on the way."""
+    if frames.size < _FEW_SAMPLES:
+        operation(frames, operand, out=out)
+        return
+    with np.errstate():  # This restores the buffer's size.
+        np.setbufsize(16)
+        operation(frames, operand, out=out)
 
 
 def _emphasised(frames: Floats, preemphasis: float) -> Floats:
