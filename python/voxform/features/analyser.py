@@ -106,7 +106,9 @@ class Analyser:
     def _new_workspace(self, shape: tuple[int, int]) -> Workspace:
         """Drop the idle ones first, but for the small ones that a stream alternates between."""
         small = TILE * self._block_tiles // 10
-        self._idle = {key: idle for key, idle in self._idle.copy().items() if math.prod(key) <= small}
+        self._idle = {
+            key: idle for key, idle in self._idle.copy().items() if math.prod(key) <= small
+        }
         return Workspace(self.constants, *shape)
 
     def cosine_transform(self, log_mel: Floats) -> Floats:

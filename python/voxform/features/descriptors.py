@@ -78,7 +78,7 @@ def fourier_descriptors(
 
     def magnitudes(polygons: Polygons) -> Float64:
         sizes = np.abs(_coefficients(polygons, harmonics))
-        ratios: Float64 = np.hstack([sizes[:, :zeroth], sizes[:, zeroth + 2 :]])
+        ratios: Float64 = np.concatenate([sizes[:, :zeroth], sizes[:, zeroth + 2 :]], axis=1)
         ratios /= sizes[:, zeroth + 1, None]
         return ratios
 
@@ -179,7 +179,7 @@ def _coefficients(polygons: Polygons, harmonics: Int64) -> Complex128:
     """
     radii = np.abs(polygons.vertices - polygons.spread(polygons.centroids()))
     largest = np.maximum.reduceat(radii, polygons.starts)
-    farthest = np.flatnonzero(radii == polygons.spread(largest))
+    farthest = (radii == polygons.spread(largest)).nonzero()[0]
     anchors = polygons.arc[farthest[farthest.searchsorted(polygons.starts)]]
     anchors -= polygons.arc[polygons.starts]
 
@@ -188,7 +188,7 @@ def _coefficients(polygons: Polygons, harmonics: Int64) -> Complex128:
     clockwise = polygons.clockwise()
     coefficients = np.empty((len(least), len(harmonics)), np.complex128)
     for n_samples in set(sample_counts.tolist()):
-        which = np.flatnonzero(sample_counts == n_samples)
+        which = (sample_counts == n_samples).nonzero()[0]
         samples = polygons.sample(n_samples, which, anchors[which] * n_samples % 1)
         spectrum = np.fft.fft(samples, out=samples)
         forwards, backwards = spectrum.take(harmonics, axis=1), spectrum.take(-harmonics, axis=1)
@@ -202,11 +202,11 @@ def _coefficients(polygons: Polygons, harmonics: Int64) -> Complex128:
 
 def _turns(angles: Float64, multiples: Int64) -> Complex128:
     """exp(i·angle·multiple), of shape (angles, multiples), by products: they cost less than exp."""
-    lowest, highest = multiples.min(), multiples.max()
+    lowest, highest = int(multiples.min()), int(multiples.max())
     steps: Complex128 = np.exp(1j * angles)[:, None].repeat(highest - lowest + 1, axis=1)
     steps[:, 0] = np.exp(1j * lowest * angles)
-    np.cumprod(steps, axis=1, out=steps)
-    return steps[:, multiples - lowest]
+    np.multiply.accumulate(steps, axis=1, out=steps)
+    return steps.take(multiples - lowest, axis=1)
 
 
 def _standard_turns(coefficients: Complex128, harmonics: Int64) -> Complex128:

@@ -137,13 +137,11 @@ def fit_pca(
     principal = _leading_axes(_checks.feature_matrix(features), n_components, independent)
     scales = principal.deviations if whiten else np.ones(len(principal.axes))
     return _canonical_basis(
-principal, np.eye(len(scales)), scales, independent=independent, method="pca"
+        principal, np.eye(len(scales)), scales, independent=independent, method="pca"
     )
 
 
-def _leading_axes(
-    matrix: Floats, n_components: int | None, independent: str
-) -> PrincipalAxes:
+def _leading_axes(matrix: Floats, n_components: int | None, independent: str) -> PrincipalAxes:
     by_rows = _checks.choice("independent", independent, ORIENTATIONS) == "basis"
     if n_components is not None:
         n_components = _checks.integer("n_components", n_components, 1)

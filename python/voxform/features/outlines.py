@@ -127,10 +127,13 @@ def _moments(polygons: Polygons) -> Float64:
     area = polygons.total(weights)
     polygons.refuse(np.abs(area) < _LEAST_AREA, "encloses no area, so it has no moments")
     a, b = polygons.vertices, polygons.vertices + polygons.edges
-    centroid = polygons.total(weights * (a + b)) / (3 * area)
+    sums = a + b
+    weights /= polygons.spread(6 * area)
     # The means of |z|² = x² + y² and of z² = x² − y² + 2ixy hold all three moments.
-    spread = polygons.total(weights * (a * (a + b).conj() + b * b.conj()).real) / (6 * area)
-    square = polygons.total(weights * (a * (a + b) + b * b)) / (6 * area)
+    weighted_sums, weighted_a = weights * sums, weights * a
+    centroid = 2 * polygons.total(weighted_sums)
+    spread = polygons.total(weighted_sums * sums.conj() - weighted_a * b.conj()).real
+    square = polygons.total(weighted_sums * sums - weighted_a * b)
     spread -= np.abs(centroid) ** 2
     square -= centroid**2
     doubled = np.array([spread + square.real, square.imag, spread - square.real])

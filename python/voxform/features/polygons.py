@@ -1,5 +1,6 @@
 """Outlines laid end to end in one complex array, so that NumPy treats hundreds in each call."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NoReturn, TypeAlias
 
@@ -12,10 +13,7 @@ from voxform._arrays import Bools, Complex128, Float64, Int64
 MAX_VERTICES = 1 << 24
 MAX_POINTS = 1 << 20
 _BLOCK_SIZE = 1 << 15  # Vertices and samples treated at a time: their arrays stay in cache.
-
-# glibc hands freed memory back to the system until it has seen a larger piece freed. Each block
-# would then fault its arrays in anew, which doubles the time. So we free such a piece, untouched.
-np.empty(256 * _BLOCK_SIZE, np.uint8)
+_SPARE_POINT = np.zeros((1, 2))
 
 Contours: TypeAlias = ArrayLike | Iterable[ArrayLike] | Mapping[Any, ArrayLike]
 
@@ -29,17 +27,21 @@ class Polygons:
 
     def __init__(self, outlines: list[NDArray[Any]], name_of: Callable[[int], str]) -> None:
         self._name_of = name_of
-        self.sizes = np.fromiter(map(len, outlines), np.int64, len(outlines)) + 1
-        self.ends = self.sizes.cumsum() - 1
-        self.starts = self.ends - self.sizes + 1
-        closed = [part for outline in outlines for part in (outline, outline[:1])]
-        self.vertices = np.empty(self.ends[-1] + 1, np.complex128)
-        np.concatenate(closed, out=as_points(self.vertices))
+        self.sizes = np.array([len(outline) + 1 for outline in outlines])
+        stops = self.sizes.cumsum()
+        self.starts, self.ends = stops - self.sizes, stops - 1
+        # In one piece: the allocator then keeps its pages, where it would return and refetch them.
+        self.vertices, self.edges, reals = np.empty((3, stops[-1]), np.complex128)
+        self.lengths, self.arc = reals.view(np.float64).reshape(2, -1)
+        parts = [_SPARE_POINT] * (2 * len(outlines))
+        parts[::2] = outlines
+        np.concatenate(parts, out=as_points(self.vertices))
         self.origins: Complex128 = self.vertices[self.starts]
         with np.errstate(all="ignore"):
             self.vertices -= self.spread(self.origins)
+            self.vertices[self.ends] = 0
             self.perimeters: Float64 = self._measure()
-        if not np.isfinite(self.perimeters).all():
+        if not math.isfinite(self.perimeters.max()):
             index = int(np.isfinite(self.perimeters).argmin())
             _checks.require_finite(name_of(index), outlines[index])
             _refuse(name_of(index), "is too large to measure")
@@ -51,18 +53,17 @@ class Polygons:
 
     def _measure(self) -> Float64:
         """Scale `vertices` to perimeters of 1, derive the edges, and return the old perimeters."""
-        self.edges = np.empty_like(self.vertices)
         np.subtract(self.vertices[1:], self.vertices[:-1], out=self.edges[:-1])
         self.edges[self.ends] = 0
-        self.lengths: Float64 = np.abs(self.edges)
+        np.abs(self.edges, out=self.lengths)
         perimeters = self.total(self.lengths)
-        scale = self.spread(1 / perimeters)
+        scale = self.spread(np.reciprocal(perimeters))
         self.lengths *= scale
         self.vertices *= scale
         self.edges *= scale
         # Arc length runs on through the block: polygon i takes up about i to i + 1.
-        self.arc = np.zeros(len(scale))
-        np.cumsum(self.lengths[:-1], out=self.arc[1:])
+        self.arc[0] = 0
+        np.add.accumulate(self.lengths[:-1], out=self.arc[1:])
         return perimeters
 
     def squeeze(self, amounts: Complex128) -> None:
@@ -74,7 +75,7 @@ class Polygons:
 
     def refuse(self, bad: Bools, reason: str) -> None:
         """Raise an error that names the first polygon for which `bad` is true, if there is one."""
-        if bad.any():
+        if np.count_nonzero(bad):
             _refuse(self._name_of(int(bad.argmax())), reason)
 
     def total(self, per_vertex: NDArray[Any]) -> NDArray[Any]:

@@ -168,5 +168,7 @@ def _as_array(image: "Image") -> NDArray[Any]:
     is_grey = image.mode in ("1", "L", "LA") or (
         image.mode == "P" and palette[::3] == palette[1::3] == palette[2::3]
     )
+    if is_grey and image.mode == "P" and not image.has_transparency_data:
+        return np.asarray(image.point([*palette[::3], *[0] * 256][:256]))  # Quicker than convert.
     mode = ("L" if is_grey else "RGB") + ("A" if image.has_transparency_data else "")
     return np.asarray(image if image.mode == mode else image.convert(mode))
