@@ -92,7 +92,9 @@ def test_the_papers_codes_are_those_of_a_truncated_svd(shape):
         assert_allclose(codes, frames @ np.linalg.pinv(basis.components), atol=1e-9)
         assert_allclose(pdist(codes), pdist((left * values)[:, :kept]))
         rebuilt = basis.inverse_transform(codes, level=frames.mean(axis=1))
-        assert_allclose(frames - rebuilt, centred - centred @ right[:kept].T @ right[:kept], 0, 1e-9)
+        assert_allclose(
+            frames - rebuilt, centred - centred @ right[:kept].T @ right[:kept], 0, 1e-9
+        )
 
 
 @pytest.mark.parametrize("shape", [(500, 10), (10, 500)])

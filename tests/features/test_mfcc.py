@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import librosa
@@ -8,9 +7,10 @@ import numpy as np
 import pytest
 import soundfile
 from numpy.testing import assert_allclose, assert_array_equal
-from support.speech_features import kaldi, paper_equations, speech_like
 
 import voxform as vf
+from support.memory import with_peak_memory
+from support.speech_features import kaldi, paper_equations, speech_like
 from voxform.features import mfcc as mfcc_module
 
 PRESETS = ["paper", "librosa", "kaldi"]
@@ -36,7 +36,9 @@ def test_librosa_preset(rate):
     assert_allclose(vf.mel_spectrogram(signal, rate, preset="librosa"), mel, 1e-6, 1e-12)
     decibels = vf.mel_spectrogram(signal, rate, preset="librosa", log=True)
     assert_allclose(decibels, librosa.power_to_db(mel), atol=1e-5)
-    assert_allclose(vf.mfcc(signal, rate, "librosa"), librosa.feature.mfcc(y=signal, sr=rate).T, 0, 1e-4)
+    assert_allclose(
+        vf.mfcc(signal, rate, "librosa"), librosa.feature.mfcc(y=signal, sr=rate).T, 0, 1e-4
+    )
 
 
 @pytest.mark.parametrize(
@@ -251,11 +253,16 @@ def test_an_oversized_result_is_refused():
 @pytest.mark.parametrize("dtype", [np.float32, np.int16])
 def test_memory_is_the_result_and_a_few_megabytes(preset, dtype):
     signal = np.tile((SIGNAL * 1000).astype(dtype), 1000)
-    tracemalloc.start()
-    features = vf.mfcc(signal, 16000, preset, deltas=2, normalize="mean_variance")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    options = {"deltas": 2, "normalize": "mean_variance"}
+    features, peak = with_peak_memory(vf.mfcc, signal, 16000, preset, **options)
     assert peak - features.nbytes < 6e6
+
+
+def test_samples_between_frames_are_not_converted():
+    signal = np.tile((SIGNAL * 1000).astype(np.int16), 500)
+    features, peak = with_peak_memory(vf.mfcc, signal, 16000, hop=25 * len(SIGNAL))
+    assert_allclose(features, vf.mfcc(signal[:400], 16000).repeat(20, axis=0), atol=1e-9)
+    assert peak < 1e6
 
 
 @pytest.mark.parametrize("preset", PRESETS)

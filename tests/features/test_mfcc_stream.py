@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from support.speech_features import speech_like
 
 import voxform as vf
+from support.speech_features import speech_like
 from voxform.features import mfcc_stream
 
 SIGNAL = speech_like(6000).astype(np.float32)

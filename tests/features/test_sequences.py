@@ -5,6 +5,7 @@ from scipy.signal import savgol_filter
 from scipy.stats import zscore
 
 import voxform as vf
+from support.memory import with_peak_memory
 
 FEATURES = np.random.default_rng(0).standard_normal((2, 3000, 13))
 
@@ -63,7 +64,9 @@ def extent(mask):
 def test_selection_by_threshold():
     signal = bursts((0.5, 1, 1), (1.5, 1.8, 0.01))
     assert_allclose(extent(vf.select_frames(signal, 16000)), [0.5, 1], atol=0.015)
-    assert_allclose(extent(vf.select_frames(signal, 16000, threshold_db=50)), [0.5, 1.8], atol=0.015)
+    assert_allclose(
+        extent(vf.select_frames(signal, 16000, threshold_db=50)), [0.5, 1.8], atol=0.015
+    )
 
 
 def test_the_loudest_run_bridges_a_closure_and_drops_a_click():
@@ -113,3 +116,11 @@ def test_an_offset_far_above_a_quiet_word_is_not_energy(offset):
     word = 0.01 * np.r_[np.zeros(8000), np.sin(np.arange(4000)), np.zeros(8000)]
     shifted = (word + offset).astype(np.float32)
     assert_array_equal(vf.select_frames(shifted, 16000), vf.select_frames(word, 16000))
+
+
+@pytest.mark.parametrize("shape", [(5000, 3, 12), (3, 20_000), (2, 2, 700, 1500)])
+def test_deltas_of_odd_shapes_take_little_memory(shape):
+    features = np.random.default_rng(0).standard_normal(shape)
+    slopes, peak = with_peak_memory(vf.deltas, features, width=21)
+    assert_allclose(slopes, savgol_filter(features, 21, 1, 1, axis=-2, mode="nearest"), atol=1e-12)
+    assert peak - slopes.nbytes < 3e6

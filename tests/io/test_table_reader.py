@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from support.memory import with_peak_memory
 from voxform.io import table_reader, text_lines
 from voxform.io.table_reader import read_table
 
@@ -185,3 +186,22 @@ def test_what_the_csv_module_writes_reads_back(tmp_path_factory, rows, delimiter
     table = read_table(path, expect=["name", "x"], decimal=".")
     assert table.text("name", allow_missing=True) == [name.strip() for name, _ in rows]
     assert table.numbers(["x"])[:, 0].tolist() == [value for _, value in rows]
+
+
+def test_a_small_file_takes_little_memory(read):
+    assert with_peak_memory(read, CLEAN)[1] < 4e6
+
+
+def test_every_column_of_a_wide_table(read):
+    names = [f"c{index}" for index in range(600)]
+    table = read(",".join(names) + "\n" + ", ".join(names).upper())
+    assert [table.text(name) for name in names] == [[name.upper()] for name in names]
+
+
+@pytest.mark.parametrize("missing", ["", " NA", "#N/A", "NaN", "-"])
+def test_missing_numbers_with_a_decimal_comma(read, missing):
+    table = read(f"a;b\n1,5;{missing}\n{missing};2E1\n")
+    values = table.numbers(["a", "b"], allow_missing=True)
+    np.testing.assert_array_equal(values, [[1.5, np.nan], [np.nan, 20]])
+    with pytest.raises(ValueError, match="line 2: column 'b'"):
+        table.numbers(["a", "b"])

@@ -64,7 +64,9 @@ def read(
     """Return ``build(**fields, **arrays)``. No size that the file claims is believed."""
     with Path(path).open("rb") as file:
         if os.fstat(file.fileno()).st_size > _MAX_FILE_BYTES:
-            raise ValueError(f"{path} is past the {MAX_ARRAY_BYTES >> 30} GiB limit of a basis file")
+            raise ValueError(
+                f"{path} is past the {MAX_ARRAY_BYTES >> 30} GiB limit of a basis file"
+            )
         try:
             with zipfile.ZipFile(file) as archive:
                 fields = _header(archive)
@@ -72,8 +74,9 @@ def read(
                 if version <= VERSION:
                     return build(**fields, **{name: _array(archive, name) for name in array_names})
         except _DAMAGE as error:
+            cause = str(error)[:200] or "it ends early"
             raise ValueError(
-                f"{path} is not a basis file, or is damaged ({str(error)[:200] or 'it ends early'}); "
+                f"{path} is not a basis file, or is damaged ({cause}); "
                 "copy it again, or fit and save the basis anew"
             ) from None
     raise ValueError(

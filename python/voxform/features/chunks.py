@@ -12,6 +12,7 @@ from voxform import _checks
 from voxform._arrays import Floats
 from voxform.features.analyser import Analyser, Stage, analyser_for
 from voxform.features.mfcc import complete
+from voxform.features.sequences import as_batch
 from voxform.features.settings import Overrides, Preset, refuse_cepstral, resolve
 from voxform.features.spectra import limit_range
 
@@ -65,9 +66,9 @@ def mfcc_of_blocks(
             cepstra[..., :1] = analyser.constants.log_energy(energy)
     copies = 1 + analyser.settings.deltas
     _checks.require_result_fits(cepstra.nbytes * copies, "use a larger hop")
-    features = np.tile(cepstra, copies) if copies > 1 else cepstra
+    features = as_batch(np.tile(cepstra, copies) if copies > 1 else cepstra)
     complete(features, analyser.settings)
-    return features
+    return features.reshape(cepstra.shape[:-1] + features.shape[-1:])
 
 
 def log_mel_of_blocks(

@@ -24,9 +24,9 @@ _ELONGATION_WEIGHT = 0.3
 def fourier_descriptors(
     contours: Contours,
     n_points: int = 64,
-    *,
     kind: Literal["magnitude", "complex"] = "magnitude",
     rotation_invariant: bool | None = None,
+    *,
     balanced: bool = True,
 ) -> Float64:
     """Describe closed outlines by numbers that ignore position, size, direction and start point.
@@ -142,7 +142,9 @@ def contour_from_descriptors(descriptors: ArrayLike, n_points: int = 256) -> Flo
     scale = np.maximum(_ELONGATION_WEIGHT * _norms(coefficients)[:, None], np.abs(stored))
     amounts = _SQUEEZE * stored / np.maximum(scale, 1e-300)
     positions = _sum_harmonics(coefficients, harmonics, n_points)
-    positions += amounts * positions.conj()
+    shifts = positions.conj()
+    shifts *= amounts
+    positions += shifts
     positions /= np.sqrt(1 + np.abs(amounts) ** 2)
     return as_points(positions[0] if given.ndim == 1 else positions)
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import DTypeLike, NDArray
 
 Padding: TypeAlias = Literal["zeros", "reflect", "kaldi"] | None
@@ -64,6 +65,8 @@ class Framing:
             before = self._outside(signals, np.arange(low, min(high, 0)), offset)
             after = self._outside(signals, np.arange(max(low, end), high), offset)
             samples = np.concatenate([before, inside, after], axis=1)
+        if self.hop > self.length:  # Convert only the samples that frames hold.
+            return sliding_window_view(samples, self.length, 1)[:, :: self.hop].astype(dtype, "C")
         samples = np.ascontiguousarray(samples, dtype)
         across, along = samples.strides[0], samples.itemsize
         shape = len(samples), n_frames, self.length

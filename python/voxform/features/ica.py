@@ -28,8 +28,8 @@ class ConvergenceWarning(UserWarning):
 def fit_ica(
     features: ArrayLike,
     n_components: int | None = None,
+    independent: Orientation | None = None,
     *,
-    independent: Orientation,
     contrast: str = "logcosh",
     tolerance: float = DEFAULT_TOLERANCE,
     max_iterations: int = DEFAULT_ITERATIONS,
@@ -45,6 +45,7 @@ def fit_ica(
         At most the rank of the centred features. By default the rank for ``"coefficients"``, and
         for ``"basis"`` enough for 95% of the variance: a basis of full rank learns almost nothing.
     independent : {"basis", "coefficients"}
+        Required, since each is wrong for the other's job.
         ``"basis"`` is the paper's orientation: each row is a mixture of independent basis vectors,
         which come out orthonormal. Each row's own mean is removed. For speech, pass log-mel frames.
         ``"coefficients"`` is the usual one: each column is a mixture of independent signals, which
@@ -71,6 +72,11 @@ def fit_ica(
     array([[3., 1.],
            [1., 2.]])
     """
+    if independent is None:
+        raise TypeError(
+            "fit_ica needs independent='basis' (each row mixes independent basis vectors) or "
+            "independent='coefficients' (each column mixes independent signals)"
+        )
     nonlinearity = fastica.CONTRASTS[_checks.choice("contrast", contrast, fastica.CONTRASTS)]
     tolerance = _checks.number("tolerance", tolerance, 0, 1, above=True)
     max_iterations = _checks.integer("max_iterations", max_iterations, 1, MAX_ITERATIONS)
@@ -118,8 +124,8 @@ def fit_ica(
 def fit_pca(
     features: ArrayLike,
     n_components: int | None = None,
-    *,
     independent: Orientation = "coefficients",
+    *,
     whiten: bool = False,
 ) -> ICABasis:
     """Learn principal components, which span what `fit_ica` spans with the same arguments.

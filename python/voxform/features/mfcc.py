@@ -9,7 +9,7 @@ from voxform._arrays import Floats
 from voxform.features.analyser import Analyser, prepare
 from voxform.features.sequences import fill_deltas, normalize_in_place
 from voxform.features.settings import Overrides, Preset, Settings
-from voxform.features.spectra import log_range
+from voxform.features.spectra import lowest_level
 
 _LOG_MEL_BYTES = 1 << 20  # The most held while the peak that `top_db` refers to is unknown.
 
@@ -107,14 +107,16 @@ def mfcc(
     if resolved.top_db is None:
         analyser.fill(features[..., :width], "cepstra", signals)
     else:
-        for row in range(len(signals)):
-            _fill_limited(features[row : row + 1, :, :width], analyser, signals[row : row + 1])
+        step = max(1, _LOG_MEL_BYTES // (resolved.n_mels * features.itemsize * max(1, n_frames)))
+        for row in range(0, len(signals), step):
+            some = slice(row, row + step)
+            _fill_limited(features[some, :, :width], analyser, signals[some])
     complete(features, resolved)
     return features.reshape(batch + features.shape[1:])
 
 
 def complete(features: Floats, settings: Settings) -> None:
-    """Fill the columns after the cepstra with their deltas, and normalise, as the settings say."""
+    """Add deltas and normalise, as the settings say, in (signals, frames, columns)."""
     width = settings.n_coefficients
     for order in range(1, settings.deltas + 1):
         columns = features[..., order * width : (order + 1) * width]
@@ -123,27 +125,27 @@ def complete(features: Floats, settings: Settings) -> None:
         normalize_in_place(features, variance=settings.normalize == "mean_variance")
 
 
-def _fill_limited(cepstra: Floats, analyser: Analyser, signal: NDArray[Any]) -> None:
-    """One signal's cepstra under `top_db`, in bounded memory.
+def _fill_limited(cepstra: Floats, analyser: Analyser, signals: NDArray[Any]) -> None:
+    """The cepstra of a few short signals, or of one long one, under `top_db`, in bounded memory.
 
     Each stretch is limited by the peak so far, and done again if a later peak changes it.
     """
     settings = analyser.settings
     step = _LOG_MEL_BYTES // (settings.n_mels * cepstra.itemsize)
-    lowest = -np.inf
+    lowest = np.full((len(signals), 1, 1), -np.inf, cepstra.dtype)
 
-    def fill_stretch(first: int) -> float:
-        nonlocal lowest
+    def fill_stretch(first: int) -> Floats:
         stretch = cepstra[:, first : first + step]
-        log_mel = analyser.allocate(1, stretch.shape[1], settings.n_mels)
-        analyser.fill(log_mel, "log_mel", signal, first)
-        lowest = max(lowest, log_mel.max() - log_range(settings))
+        log_mel = analyser.allocate(len(signals), stretch.shape[1], settings.n_mels)
+        analyser.fill(log_mel, "log_mel", signals, first)
+        np.maximum(lowest, lowest_level(log_mel, settings), out=lowest)
         stretch[:] = analyser.cosine_transform(np.maximum(log_mel, lowest, out=log_mel))
-        return float(log_mel.min())
+        least: Floats = log_mel.min(axis=(1, 2), keepdims=True)
+        return least
 
     least_values = {first: fill_stretch(first) for first in range(0, cepstra.shape[1], step)}
     for first, least in least_values.items():
-        if least < lowest:
+        if (least < lowest).any():
             fill_stretch(first)
     if settings.c0 == "energy":
-        cepstra[..., :1] = analyser.constants.log_energy(analyser.whole("energy", signal))
+        cepstra[..., :1] = analyser.constants.log_energy(analyser.whole("energy", signals))

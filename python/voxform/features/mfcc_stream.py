@@ -136,7 +136,7 @@ class MFCCStream(Stream):
         cepstra = np.concatenate((state.cepstra, new), axis=1)
         first = max(0, state.cepstra.shape[1] - self._delay)
         stop = cepstra.shape[1] if last else max(first, cepstra.shape[1] - self._delay)
-        features = np.tile(cepstra, 1 + analyser.settings.deltas)
+        features = np.concatenate([cepstra] * (1 + analyser.settings.deltas), axis=2)
         complete(features, analyser.settings)
         return features[:, first:stop], cepstra[:, -2 * self._delay :].copy()
 

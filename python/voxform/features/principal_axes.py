@@ -31,7 +31,8 @@ def centred_blocks(features: Floats, offset: Floats) -> Iterator[Floats]:
     """Yield ``features - offset`` in blocks of rows that stay in the cache."""
     n_rows, n_columns = features.shape
     step = max(1, min(n_rows, max(_BLOCK_VALUES // n_columns, _LEAST_ROWS)))
-    offsets = np.tile(offset, (step, 1))  # Broadcasting along short rows is several times slower.
+    # Broadcasting along short rows is several times slower.
+    offsets = np.tile(offset, (step if n_columns < _LEAST_ROWS else 1, 1))
     for first in range(0, n_rows, step):
         block = features[first : first + step]
         yield np.subtract(block, offsets[: len(block)], order="C")
@@ -80,6 +81,11 @@ def _from_columns(features: Floats, centre_rows: bool, rounding: float) -> Princ
         mean_squares = mean_squares + level_squares / n_rows + spreads.mean() / n_columns
     units = np.sqrt(np.maximum(spreads, rounding / _RESOLUTION * mean_squares))
     units[units == 0] = 1
+    if not centre_rows:  # Most often every axis is plain to see, in any unit.
+        values, vectors = np.linalg.eigh(covariance)
+        if values[0] > _RESOLUTION**0.5 * max(values[-1], units.max() ** 2):
+            values = values[::-1]
+            return PrincipalAxes(vectors.T[::-1], np.sqrt(values), values / values.sum(), offset)
     values, vectors = np.linalg.eigh(covariance / units / units[:, None])
     kept = values > _RESOLUTION * max(1, values[-1])
     root = (vectors[:, kept] * np.sqrt(values[kept])).T * units * (spreads > 0)

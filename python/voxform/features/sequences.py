@@ -1,5 +1,9 @@
 """Operations along a sequence of frames: deltas, normalisation and selection by energy."""
 
+import functools
+import itertools
+import math
+import operator
 from typing import Unpack
 
 import numpy as np
@@ -44,29 +48,39 @@ def deltas(features: ArrayLike, *, order: int = 1, width: int = 5) -> Floats:
     array = _frame_array(features)
     order = _checks.integer("order", order, 1, MAX_DELTA_ORDER)
     slopes = np.empty(array.shape, array.dtype)
-    fill_deltas(slopes, array, order, delta_width("width", width))
+    fill_deltas(as_batch(slopes), as_batch(array), order, delta_width("width", width))
     return slopes
 
 
+def as_batch(features: Floats) -> Floats:
+    """Give (..., frames, dimensions) one axis of signals; a view, if it is contiguous."""
+    return features.reshape(math.prod(features.shape[:-2]), *features.shape[-2:])
+
+
 def fill_deltas(out: Floats, features: Floats, order: int, width: int) -> None:
-    """Write `deltas` into `out`, a block of frames at a time."""
-    if features.size == 0:
-        return
-    reach, n_frames = width // 2, features.shape[-2]
-    divisor = 2 * sum(lag * lag for lag in range(1, reach + 1))
-    margin = order * reach
-    step = max(4 * margin, _BLOCK_VALUES * n_frames // features.size)
-    for first in range(0, n_frames, step):
-        rows = np.arange(first - margin, min(first + step, n_frames) + margin)
-        block = features[..., np.minimum(np.maximum(rows, 0), n_frames - 1), :]
+    """Write `deltas` into `out`, both (signals, frames, dimensions), a block at a time."""
+    n_frames, margin = features.shape[1], order * (width // 2)
+    n_columns = max(1, min(features.shape[2], _BLOCK_VALUES // (8 * margin)))
+    n_rows = max(1, min(n_frames, _BLOCK_VALUES // n_columns))
+    n_signals = max(1, _BLOCK_VALUES // (n_columns * (n_rows + 2 * margin)))
+    corners = map(range, (0, 0, 0), features.shape, (n_signals, n_rows, n_columns))
+    for signal, first, column in itertools.product(*corners):
+        signals, columns = slice(signal, signal + n_signals), slice(column, column + n_columns)
+        rows = np.arange(first - margin, min(first + n_rows, n_frames) + margin)
+        block = features[signals, np.minimum(np.maximum(rows, 0), n_frames - 1), columns]
         for _ in range(order):
-            end = block.shape[-2] - reach
-            slopes = np.zeros_like(block[..., reach:end, :])
-            for lag in range(1, reach + 1):
-                later = block[..., reach + lag : end + lag, :]
-                slopes += (later - block[..., reach - lag : end - lag, :]) * (lag / divisor)
-            block = slopes
-        out[..., first : first + step, :] = block
+            block = _slopes(block, width // 2)
+        out[signals, first : first + n_rows, columns] = block
+
+
+def _slopes(block: Floats, reach: int) -> Floats:
+    """The least-squares slope at each frame that has `reach` others on both sides."""
+    divisor, end = reach * (reach + 1) * (2 * reach + 1) / 3, block.shape[1] - reach
+    terms = (
+        (block[:, reach + lag : end + lag] - block[:, reach - lag : end - lag]) * (lag / divisor)
+        for lag in range(1, reach + 1)
+    )
+    return functools.reduce(operator.iadd, terms)
 
 
 def normalize(features: ArrayLike, *, variance: bool = True) -> Floats:
@@ -107,8 +121,9 @@ def normalize_in_place(features: Floats, *, variance: bool) -> None:
 
 
 def _root_mean_squares(features: Floats) -> Floats:
-    squares: Floats = np.einsum("...fd,...fd->...d", features, features, dtype=np.float64)
-    return np.sqrt(squares / features.shape[-2])
+    squares = np.einsum("...fd,...fd->...d", features, features, dtype=np.float64)
+    roots: Floats = np.sqrt(squares / features.shape[-2])
+    return roots
 
 
 def _divide_columns(features: Floats, divisors: Floats) -> None:

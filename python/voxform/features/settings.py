@@ -134,7 +134,9 @@ def _one_of(*options: object) -> Callable[[str, Any], Any]:
 
 
 def _flag(name: str, value: Any) -> bool:
-    return _checks.choice(name, bool(value) if isinstance(value, np.bool_) else value, (False, True))
+    return _checks.choice(
+        name, bool(value) if isinstance(value, np.bool_) else value, (False, True)
+    )
 
 
 def _positive_or_none(name: str, value: Any) -> float | None:

@@ -82,15 +82,14 @@ def frame_times(
     return (framing.start + framing.length / 2 + framing.hop * frames) / float(sample_rate)
 
 
-def log_range(settings: Settings) -> float:
-    """`top_db` in the unit of the logarithms; infinite if there is none."""
-    if settings.top_db is None:
-        return math.inf
-    return settings.top_db if settings.decibels else settings.top_db * math.log(10) / 10
+def lowest_level(log_mel: Floats, settings: Settings) -> Floats:
+    """`top_db` below each signal's peak, in the unit of the logarithms: shape (..., 1, 1)."""
+    depth = (settings.top_db or math.inf) * (1 if settings.decibels else math.log(10) / 10)
+    peaks: Floats = log_mel.max(axis=(-2, -1), keepdims=True)
+    return peaks - depth
 
 
 def limit_range(log_mel: Floats, settings: Settings) -> None:
     """Raise each signal's values to `top_db` below its own peak, in place."""
     if settings.top_db is not None and log_mel.size:
-        peaks = log_mel.max(axis=(-2, -1), keepdims=True)
-        np.maximum(log_mel, peaks - log_range(settings), out=log_mel)
+        np.maximum(log_mel, lowest_level(log_mel, settings), out=log_mel)

@@ -28,7 +28,7 @@ class Constants:
     def __init__(self, settings: Settings, dtype: np.dtype[np.floating[Any]]) -> None:
         self.settings = settings
         self.dtype = dtype
-        # NumPy keeps a float32 FFT in float32 only if it scales it, so ours always divides by n_fft.
+        # NumPy keeps a float32 FFT in float32 only if it scales it, so ours always divides.
         gain = settings.input_scale * (1 if settings.divide_by_n_fft else settings.n_fft)
         self.window = (gain * filterbanks.window(settings)).astype(dtype)
         self.averaging = np.full(len(self.window), 1 / len(self.window), dtype)

@@ -4,6 +4,7 @@ import csv
 import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain, compress, repeat
 from typing import Literal, TypeAlias
 
@@ -17,6 +18,7 @@ from voxform.io.text_lines import naming_file, quoted, read_lines
 
 MAX_CELLS = 1 << 28
 _SAMPLE_ROWS = 50
+_NEAR_COLUMNS = 256  # Those farther along share one splitting of the rows, which takes memory.
 _EMPTY = "is empty; fill it in or remove the row"
 _TOTALS = frozenset({"total", "totals", "grand total", "sum"})
 _UNQUOTED = "\0"  # Parts the cells of rows whose quotes were taken off; no text file holds it.
@@ -54,6 +56,15 @@ def read_table(
         return Table(path, lines, find_layout(lines, expect), decimal)
 
 
+def _places(names: Iterable[str]) -> dict[str, list[int]]:
+    """The indices at which each name stands."""
+    places: dict[str, list[int]] = {}
+    for index, name in enumerate(names):
+        if name:
+            places.setdefault(name, []).append(index)
+    return places
+
+
 class Table:
     """The rows of a file, kept as text until a column is asked for.
 
@@ -71,7 +82,8 @@ class Table:
         self, path: str | os.PathLike[str], lines: list[str], layout: Layout, decimal: DecimalMark
     ) -> None:
         self.names = layout.names
-        self._plain_names = list(map(plain_name, layout.names))
+        self._by_name = _places(layout.names)
+        self._by_plain_name = _places(map(plain_name, layout.names))
         self._path, self._decimal, self._delimiter = path, decimal, layout.delimiter
         self._rows = lines[layout.first_row :]
         self.line_numbers: Int64 = np.arange(len(self._rows)) + layout.first_row + 1
@@ -86,13 +98,12 @@ class Table:
     def find(self, *names: str) -> int | None:
         """The index of the first of `names` that the header holds, or None."""
         for name in names:
-            for header, sought in ((self.names, name), (self._plain_names, plain_name(name))):
-                found = [index for index, own in enumerate(header) if own and own == sought]
-                if len(found) > 1:
-                    with naming_file(self._path):
-                        raise ValueError(f"{len(found)} columns are called {name!r}; rename one")
-                if found:
-                    return found[0]
+            found = self._by_name.get(name) or self._by_plain_name.get(plain_name(name), [])
+            if len(found) > 1:
+                with naming_file(self._path):
+                    raise ValueError(f"{len(found)} columns are called {name!r}; rename one")
+            if found:
+                return found[0]
         return None
 
     def index(self, column: Column) -> int:
@@ -110,7 +121,10 @@ class Table:
     def text(self, column: Column, *, allow_missing: bool = False) -> list[str]:
         """A column's cells, without the space round them. An empty one is an error by default."""
         index, separator = self.index(column), self._separator
-        cells = [row.split(separator, index + 1)[index].strip() for row in self._rows]
+        if index < _NEAR_COLUMNS:
+            cells = [row.split(separator, index + 1)[index].strip() for row in self._rows]
+        else:
+            cells = [row[index].strip() for row in self._split_rows]
         if not allow_missing and "" in cells:
             raise self._cell_error(cells.index(""), index, _EMPTY)
         return cells
@@ -135,7 +149,9 @@ class Table:
         if len(self) == 0 or not indices:
             return np.empty((len(self), len(indices)))
         mark = self._decimal or self._find_decimal_mark(indices)
-        values = self._plain_numbers(indices, mark)
+        values = self._plain_numbers(self._rows, indices, mark, allow_missing)
+        if values is None and allow_missing:
+            values = self._plain_numbers(self._rows_with_nan(), indices, mark, allow_missing)
         if values is None:
             numbers = (self._number(*cell, mark, allow_missing) for cell in self._cells(indices))
             values = np.fromiter(numbers, np.float64).reshape(len(self), -1)
@@ -155,9 +171,19 @@ class Table:
         name = quoted(self.names[index]) if self.names[index] else index + 1
         return self.error(row, f"column {name} {reason}")
 
-    def _plain_numbers(self, indices: list[int], mark: str) -> Float64 | None:
+    @cached_property
+    def _split_rows(self) -> list[list[str]]:
+        return [row.split(self._separator) for row in self._rows]
+
+    def _rows_with_nan(self) -> Iterator[str]:
+        for row in self._rows:
+            cells = row.lower().split(self._separator)
+            yield self._separator.join(["nan" if c.strip() in MISSING else c for c in cells])
+
+    def _plain_numbers(
+        self, rows: Iterable[str], indices: list[int], mark: str, allow_missing: bool
+    ) -> Float64 | None:
         """Read at the speed of NumPy's parser; None if a cell needs more care than that."""
-        rows: Iterable[str] = self._rows
         if mark == ",":  # A point must then not pass for a decimal mark.
             rows = (row.replace(".", "_").replace(",", ".") for row in rows)
         try:
@@ -166,7 +192,8 @@ class Table:
             )
         except ValueError:
             return None
-        return values if len(values) == len(self) and np.isfinite(values).all() else None
+        refused = np.isinf(values) if allow_missing else ~np.isfinite(values)
+        return values if len(values) == len(self) and not refused.any() else None
 
     def _cells(self, indices: list[int]) -> Iterator[tuple[int, int, str]]:
         for row, line in enumerate(self._rows):

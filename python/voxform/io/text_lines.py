@@ -3,10 +3,13 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 MAX_CHARACTERS = 1 << 29
 MAX_LINES = 1 << 24
+_PIECE = 1 << 20
 
 
 @contextmanager
@@ -28,7 +31,9 @@ def read_lines(path: str | os.PathLike[str], encoding: str) -> list[str]:
         raise ValueError(too_large)
     try:
         with Path(path).open(encoding=encoding) as file:
-            text = file.read(MAX_CHARACTERS + 1)  # A pipe has no size to check beforehand.
+            # A pipe has no size to check beforehand, and one long read would reserve it all.
+            pieces = iter(partial(file.read, _PIECE), "")
+            text = "".join(islice(pieces, MAX_CHARACTERS // _PIECE + 1))
     except UnicodeError:
         raise ValueError(f"it is not {encoding.removesuffix('-sig')} text; {remedy}") from None
     if "\0" in text:
