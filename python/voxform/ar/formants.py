@@ -14,8 +14,7 @@ from voxform._arrays import Float64
 from voxform._core import formants as _formants
 from voxform._workers import worker_count
 from voxform.ar.band import fit_band
-from voxform.ar.formant_tracks import Formants as Formants
-from voxform.ar.formant_tracks import between_frames
+from voxform.ar.formant_tracks import Formants, between_frames
 
 DEFAULT_BAND = 6000.0
 # A recording is analysed in pieces, each with some context on both sides. Both are in seconds.
@@ -64,13 +63,13 @@ def formants(
     signal: ArrayLike,
     sample_rate: float,
     ceiling: float | None = None,
-    *,
     n_formants: int = 5,
     window_length: float = 0.025,
     time_step: float = 0.01,
+    workers: int | None = None,
+    *,
     robust: bool = True,
     keep_unvoiced: bool = False,
-    workers: int | None = None,
 ) -> Formants:
     """Track the formants, pitch and voicing of speech.
 
@@ -91,13 +90,13 @@ def formants(
     time_step : float
         The seconds between reported frames, from 0.0001 to 10. Models are fitted every 10 ms (or
         every 0.4 window, if that is less), and times between those are interpolated.
+    workers : int, optional
+        The most threads to use, each on 30 s of the signal. The default is one for each core.
     robust : bool
         False turns off the weights that play down the glottal pulses. The values then share the
         bias of plain LPC, and so of most published ones.
     keep_unvoiced : bool
         Whether unvoiced frames, as in whisper, get formants too. Digital silence never does.
-    workers : int, optional
-        The most threads to use, each on 30 s of the signal. The default is one for each core.
 
     Returns
     -------

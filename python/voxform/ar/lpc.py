@@ -46,9 +46,9 @@ def lpc(
     order: int,
     frame_length: int | None = None,
     hop: int | None = None,
-    *,
     method: Literal["autocorrelation", "covariance"] = "autocorrelation",
     window: str | tuple[Any, ...] | ArrayLike | None = None,
+    *,
     axis: int | None = None,
     workers: int | None = None,
 ) -> LPC:
@@ -95,6 +95,8 @@ def lpc(
     order = _checks.integer("order", order, 1, MAX_ORDER)
     covariance = _checks.choice("method", method, ("autocorrelation", "covariance")) == "covariance"
     if frame_length is None:
+        if hop is not None:
+            raise ValueError(f"hop needs a frame_length, got hop={hop!r} and no frame_length")
         frame_length = max(length, order + 1)
     frame_length = _checks.integer("frame_length", frame_length, 2, MAX_SAMPLES)
     if order >= frame_length:
