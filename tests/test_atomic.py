@@ -54,3 +54,14 @@ def test_a_pipe_and_a_redirected_stdout_are_not_replaced(tmp_path):
     with (tmp_path / "log").open("w+") as log:
         subprocess.run([sys.executable, "-c", code], stdout=log, check=True)
         assert log.read() == "a\n1\n"
+
+
+def test_a_write_protected_file_stays(tmp_path, monkeypatch):
+    target = tmp_path / "a.csv"
+    target.write_text("mine")
+    target.chmod(0o444)
+    if os.access(target, os.W_OK):  # The superuser may write anything.
+        monkeypatch.setattr(os, "access", lambda path, mode: False)
+    with pytest.raises(PermissionError, match="write-protected"), atomic_output(target) as partial:
+        partial.write_text("new")
+    assert target.read_text() == "mine"

@@ -3,6 +3,7 @@
 # ruff: noqa: PTH103, PTH105, PTH110, PTH112, PTH116, PTH118, PTH122
 # On a short clip, pathlib would take a tenth of the whole time.
 
+import errno
 import os
 import stat
 import zlib
@@ -24,7 +25,10 @@ def atomic_output(path: str | os.PathLike[str]) -> Iterator[Path]:
             yield Path(target)
             return
         target = os.path.realpath(target)
-        mode = stat.S_IMODE(os.stat(target).st_mode) if os.path.exists(target) else None
+        if os.path.exists(target):
+            mode = stat.S_IMODE(os.stat(target).st_mode)
+            if not os.access(target, os.W_OK):  # A rename would pay no heed to that.
+                raise PermissionError(errno.EACCES, "it is write-protected", os.fspath(path))
     folder, name = os.path.split(target)
     if folder and not os.path.isdir(folder):
         os.makedirs(folder, exist_ok=True)

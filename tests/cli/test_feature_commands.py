@@ -153,3 +153,28 @@ def test_the_sample_is_uniform():
     sample, n_rows = sample_rows(matrices, 5000, seed=0)
     assert (n_rows, len(np.unique(sample))) == (100_000, 5000)
     np.testing.assert_allclose(np.histogram(sample, 5, (0, 100_000))[0], 1000, rtol=0.1)
+
+
+def test_mfcc_says_when_the_rates_differ():
+    write_clip("in/a.wav", sample_rate=8000)
+    write_clip("in/b.wav")
+    assert "give --sample-rate 8000" in voxform("mfcc", "in").err
+    assert "--sample-rate" not in voxform("mfcc", "in", "--sample-rate", 8000).err
+
+
+@pytest.mark.parametrize("format", ["npz", "csv", "parquet"])
+def test_ica_refuses_features_that_were_made_otherwise(format):
+    write_clip("a.wav")
+    plain, other = f"plain.{format}", f"other.{format}"
+    voxform("mfcc", "a.wav", "-o", plain)
+    voxform("mfcc", "a.wav", "-o", other, "--normalize", "mean")
+    assert "made with normalize=mean" in voxform(*FIT, plain, other, "--pca").err
+    assert voxform("ica", "apply", "basis.npz", plain).status == 0
+    assert "made with normalize=mean" in voxform("ica", "apply", "basis.npz", other).err
+    assert voxform("ica", "apply", "basis.npz", other, "--columns", "mfcc.*").status == 0
+
+
+def test_ica_keeps_a_column_called_features():
+    Path("a.csv").write_text("features,a,b\nnasal,1,2\nstop,4,3\nglide,0,9\n")
+    voxform(*FIT, "a.csv", "--pca")
+    assert table_of("ica", "apply", "basis.npz", "a.csv")["features"][1] == "stop"

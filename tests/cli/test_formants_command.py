@@ -60,7 +60,8 @@ def test_each_recording_is_paired_with_its_textgrid(grids):
 def test_the_textgrid_is_never_replaced():
     write_clip("a.wav")
     write_textgrid("a.TextGrid", [(0.1, 0.2, "a")])
-    err = voxform("formants", "a.wav", "--tier", "1", "-o", "a.TextGrid", "--format", "csv").err
+    output = ("-o", "a.TextGrid", "--format", "csv", "--force")
+    err = voxform("formants", "a.wav", "--tier", "1", *output).err
     assert "one of the inputs" in err
 
 
@@ -72,3 +73,10 @@ def test_pictures_also_on_a_rerun(arguments):
         assert voxform("formants", *arguments, "-o", "a.csv", "--plot", "a.png").status == 0
         assert np.ptp(Image.open("a.png").convert("L")) > 100
         Path("a.png").unlink()
+
+
+def test_labels_that_match_nothing_are_pointed_out():
+    write_clip("a.wav")
+    write_textgrid("a.TextGrid", [(0.1, 0.3, "AA1")])
+    assert "no label matches" in voxform("formants", "a.wav", "--textgrid", "--labels", "AA").err
+    assert voxform("formants", "a.wav", "--textgrid", "--labels", "AA.").err == ""

@@ -82,7 +82,11 @@ def test_without_extras():
         ("mfcc in --format npz", "needs an output"),
         ("mfcc in -j 0", "workers must be"),
         ("mfcc in -o a.wav/out/", "a.wav/out"),
-        ("mfcc a.wav -o a.wav --format npz", "one of the inputs"),
+        ("mfcc a.wav -o a.wav --format npz --force", "one of the inputs"),
+        ("mfcc -o a.wav in --format csv", "is not a .csv file"),
+        ("ica fit --independent basis -o a.wav in", "is not a .npz file"),
+        ("mfcc in -o all.h5", "names no format"),
+        (f"mfcc --list {os.devnull}", "list of inputs is empty"),
         ("mfcc a.wav --channel 1", "channel must be from 0 to 0"),
         ("shapes in", "found no file in in"),
         ("shapes in --n-points 1", "n_points must be"),
@@ -161,3 +165,49 @@ def test_spawned_processes_give_the_serial_rows(monkeypatch, command):
     write_corpus("in", 12)
     serial = voxform(command, "in", "-o", "-", "-j", "1").out
     assert voxform(command, "in", "-o", "-", "-j", "2").out == serial != ""
+
+
+def test_a_list_with_quotes_and_stray_spaces():
+    for name in ("a b.wav", "c.wav", " d.wav"):
+        write_clip(name)
+    Path("list.txt").write_text('"a b.wav"\n c.wav\t\n d.wav\n')
+    rows = voxform("track", "--summary", "--list", "list.txt").out.splitlines()[1:]
+    assert [row.split(",")[0] for row in rows] == ["a b.wav", "c.wav", " d.wav"]
+
+
+def shell(line):
+    line = line.replace("voxform", shlex.join(COMMAND))
+    return subprocess.run(["bash", "-c", line], capture_output=True, text=True)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a shell's redirections")
+class TestRedirections:
+    def test_closed_streams_do_not_stop_a_run(self):
+        write_corpus("in", 2)
+        assert shell("voxform mfcc in -o out <&- >&- 2>&-").returncode == 0
+        assert len(outputs("out")) == 2
+
+    def test_stdout_by_name_appends_only_rows(self):
+        write_clip("a.wav")
+        Path("log").write_text("earlier\n")
+        shell("voxform track a.wav -o /dev/stdout >> log")
+        assert Path("log").read_text() == "earlier\n" + voxform("track", "a.wav", "-o", "-").out
+
+    def test_a_dash_is_stdin(self):
+        write_clip("a.wav")
+        assert shell("cat a.wav | voxform mfcc -").stdout == voxform("mfcc", "a.wav").out
+        assert "not a pipe" in shell("cat a.wav | voxform formants - --plot a.png").stderr
+
+    def test_a_long_pipe_among_short_clips(self):
+        write_corpus("in", 8)
+        write_clip("long.wav", 40)
+        rows = shell("cat long.wav | voxform track - in --summary -j 1").stdout.splitlines()
+        assert rows[1].startswith("dev/stdin,40.0,")
+
+
+def test_one_file_done_well_leaves_no_table_of_earlier_failures():
+    write_clip("a.wav")
+    voxform("mfcc", "a.wav", "missing.wav", "-o", "a.csv")
+    assert Path("a.csv.voxform-failures.csv").exists()
+    voxform("mfcc", "a.wav", "-o", "a.csv")
+    assert not Path("a.csv.voxform-failures.csv").exists()

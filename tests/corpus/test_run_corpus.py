@@ -7,6 +7,7 @@ import sys
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -282,3 +283,61 @@ def test_memory_hardly_grows_with_the_files(output):
 
     small = peak(1000)
     assert peak(10_000) - small < 9000 * 500
+
+
+@pytest.mark.parametrize(
+    ("make", "read"),
+    [
+        (lambda n: {"gain": [n]}, lambda held: held["gain"][0]),
+        (lambda n: SimpleNamespace(inner=SimpleNamespace(n=n)), lambda held: held.inner.n),
+        (lambda n: pd.DataFrame({"n": [n], "name": ["a"]}), lambda held: held["n"][0]),
+        (lambda n: vf.fit_pca([[0], [2 * n]]), lambda held: held.offset[0]),
+    ],
+)
+def test_a_change_to_an_object_that_the_function_uses_is_noticed(make, read):
+    touch("in/a.wav")
+    for value, n_done in [(1, 1), (1, 0), (2, 1)]:
+        held = make(value)
+        report = vf.run_corpus(lambda path: {"x": read(held)}, "in", "out")  # noqa: B023
+        assert (report.n_done, np.load("out/a.npz")["x"]) == (n_done, value)
+
+
+def test_what_the_function_itself_changes_is_no_change():
+    touch("in/a.wav", "in/b.wav")
+    calls = []
+
+    def function(path):
+        calls.append(path)
+        return {"x": 1}
+
+    for _ in range(3):
+        vf.run_corpus(function, "in", "out")
+    assert len(calls) == 2
+
+
+@pytest.mark.parametrize("where", [0, -8])
+def test_a_damaged_part_never_enters_the_table(where):
+    write_corpus("in", 2)
+    vf.run_corpus(loudness, "in", "all.csv")
+    table = Path("all.csv").read_bytes()
+    part = next(Path(".all.csv.parts").rglob("*.part"))
+    content = bytearray(part.read_bytes())
+    content[where] ^= 0xFF
+    part.write_bytes(content)
+    with pytest.raises(ValueError, match="damaged; a rerun"):
+        vf.run_corpus(loudness, "in", "all.csv")
+    assert counts(vf.run_corpus(loudness, "in", "all.csv")) == (1, 1, 0)
+    assert Path("all.csv").read_bytes() == table
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["[" * 100_000, "null", '{"run": []}', '{"output": "a.npz", "run": "x", "input": 1}', "\0\xff"],
+    ids=range(5),
+)
+def test_a_damaged_line_of_the_record_costs_nothing_else(line):
+    touch("in/a.wav")
+    vf.run_corpus(own_name, "in", "out")
+    with Path("out/voxform-record.jsonl").open("a", encoding="latin-1") as record:
+        record.write(line)
+    assert counts(vf.run_corpus(own_name, "in", "out")) == (0, 1, 0)

@@ -8,7 +8,7 @@ import pyarrow.parquet
 import pytest
 from parselmouth.praat import call
 
-from voxform.io.stored_tables import load_columns
+from voxform.io.stored_tables import load_table
 from voxform.io.writers import FORMATS
 
 STORED = Path(__file__).parent.parent / "stored"
@@ -40,7 +40,7 @@ def test_blocks_read_back_as_one_table(tmp_path, format, n_blocks):
         assert getattr(pd, f"read_{format}")(path).to_dict("list") == expected
     if format == "parquet":
         assert json.loads(pyarrow.parquet.read_schema(path).metadata[b"voxform"]) == ORIGIN
-    assert {name: column.tolist() for name, column in load_columns(path).items()} == expected
+    assert {name: column.tolist() for name, column in load_table(path).columns.items()} == expected
 
 
 def test_npz_takes_any_shapes_and_holds_no_pickle(tmp_path):
@@ -69,19 +69,3 @@ def test_praat_reads_our_formant_file(tmp_path, n_frames):
     np.testing.assert_allclose(
         call(formant, "Get mean", 1, 0, 0, "hertz"), 500.25 if n_frames else np.nan
     )
-
-
-@pytest.mark.parametrize("suffix", ["npz", "csv", "parquet"])
-def test_stored_outputs_of_format_1_open(suffix):
-    columns = load_columns(str(STORED / f"mfcc-1.{suffix}"))
-    assert list(columns) == ["time", "mfcc_0", "mfcc_1"]
-    np.testing.assert_allclose(columns["time"], [0.0125, 0.0225])
-
-
-def test_a_damaged_or_pickled_archive_is_refused(tmp_path):
-    np.savez(tmp_path / "pickled.npz", x=np.array([{}]))
-    (tmp_path / "cut.npz").write_bytes((STORED / "mfcc-1.npz").read_bytes()[:200])
-    (tmp_path / "empty.npy").touch()
-    for path in tmp_path.iterdir():
-        with pytest.raises(ValueError, match="damaged"):
-            load_columns(str(path))

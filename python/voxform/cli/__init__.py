@@ -11,6 +11,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 
 from voxform._errors import describe
 from voxform._errors import say as say
@@ -32,6 +33,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if "numpy" not in sys.modules:  # The commands' own threads are the one level of parallelism.
         for library in ("OPENBLAS", "MKL"):
             os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    # Started with one of them closed, as by a scheduler. The stand-in takes the free descriptor,
+    # which would otherwise go to an output file.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")

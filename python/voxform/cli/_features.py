@@ -13,15 +13,17 @@ import numpy as np
 from voxform._checks import require_finite
 from voxform.cli._audio import AudioJob
 from voxform.cli.mfcc import MfccJob
-from voxform.cli.shapes import ShapesJob
+from voxform.cli.shapes import DESCRIBING, ShapesJob
 from voxform.corpus.inputs import Inputs, absolute
 from voxform.corpus.job import Job, Tally
 from voxform.io.audio import AUDIO_SUFFIXES, AudioFile
+from voxform.io.columns import Columns, ColumnsLike
 from voxform.io.images import IMAGE_SUFFIXES
-from voxform.io.stored_tables import load_columns
+from voxform.io.origin import Origin
+from voxform.io.stored_tables import StoredTable, load_table
 from voxform.io.table_reader import read_table
-from voxform.io.table_writer import Columns, Table
 
+FEATURES = ""  # The matrix's name in a block, which no column of a table can have.
 KINDS = ("log-mel", "descriptors", "table")
 
 _TEXT_TABLES = (".csv", ".tsv")
@@ -39,10 +41,10 @@ _NOT_FEATURES = {"time", "position", "start", "end", "duration", "index", "id", 
 
 
 class FeatureJob(Job):
-    """Gives each file's matrix ``features``, with the columns that tell its rows apart.
+    """Gives each file's matrix of features, with the columns that tell its rows apart.
 
     The settings are the recipe that a basis keeps: the kind of ``features``, and ``sample_rate``
-    or ``columns``. Those of `learnt`, a basis's recipe, are repeated.
+    or ``columns`` and how they were ``made``. Those of `learnt`, a basis's recipe, are repeated.
     """
 
     name = "ica fit"
@@ -64,7 +66,7 @@ class FeatureJob(Job):
         self._source: Job | None = None
         if kind == "table":
             self._pattern = options.columns
-            self.settings["columns"] = learnt.get("columns") or self._first_columns(paths)
+            self.settings |= self._table_recipe(paths, learnt)
         elif learnt.get("features", kind) != kind:
             raise ValueError(
                 f"the basis was learnt from {learnt['features']} features, and these inputs give "
@@ -91,10 +93,10 @@ class FeatureJob(Job):
         """As the source of the features does."""
         return self._source is not None and self._source.passes_over(path)
 
-    def tables(self, path: str, tally: Tally) -> Iterator[Table]:
+    def tables(self, path: str, tally: Tally) -> Iterator[ColumnsLike]:
         """Give the features in one block."""
         if self._source is None:
-            yield self._split(load_columns(path))
+            yield self._split(load_table(path))
             return
         if isinstance(self._source, AudioJob) and _rate(path) < self.settings["sample_rate"]:
             raise ValueError(
@@ -103,14 +105,18 @@ class FeatureJob(Job):
             )
         for block in self._source.tables(path, tally):
             *labels, (_, features) = block.items()
-            yield {**dict(labels), "features": features}
+            yield {**dict(labels), FEATURES: features}
 
-    def _first_columns(self, paths: list[str]) -> list[str]:
+    def _table_recipe(self, paths: list[str], learnt: dict[str, Any]) -> dict[str, Any]:
+        """The basis's, or else that of the first table that has features."""
+        if learnt.get("columns"):
+            return {"columns": learnt["columns"], "made": learnt.get("made")}
         for path in paths:
             with suppress(ValueError, OSError):  # The run reports it.
-                if names := self._feature_names(load_columns(path)):
-                    return names
-        return []
+                table = load_table(path)
+                if names := self._feature_names(table.columns):
+                    return {"columns": names, "made": _how_made(table.origin)}
+        return {"columns": [], "made": None}
 
     def _feature_names(self, columns: Columns) -> list[str]:
         numeric = [name for name, column in columns.items() if column.dtype.kind in "fiu"]
@@ -119,7 +125,8 @@ class FeatureJob(Job):
         ours = [name for name in numeric if _OUR_MATRICES.fullmatch(name)]
         return ours or [name for name in numeric if name.casefold() not in _NOT_FEATURES]
 
-    def _split(self, columns: Columns) -> Table:
+    def _split(self, table: StoredTable) -> ColumnsLike:
+        columns = table.columns
         wanted, own = self.settings["columns"], self._feature_names(columns)
         by_fold = {name.casefold(): name for name in columns}
         names = [by_fold.get(name.casefold(), "") for name in wanted]
@@ -129,12 +136,36 @@ class FeatureJob(Job):
             raise ValueError("it has no columns of features; see --columns")
         if not all(names) or len(names) != len(wanted) or (_is_matrix(wanted) and own != names):
             raise ValueError(f"its features are {span(own)}, but must be {span(wanted)}")
+        if self._pattern is None:
+            _require_made_alike(_how_made(table.origin), self.settings["made"])
         for name in names:
             if columns[name].dtype.kind not in "fiu":
                 raise ValueError(f"column {name} must hold numbers")
             require_finite(f"column {name}", columns[name])
-        labels = {name: column for name, column in columns.items() if name not in set(names)}
-        return {**labels, "features": np.column_stack([columns[name] for name in names])}
+        features = np.column_stack([columns.pop(name) for name in names])
+        return {**columns, FEATURES: features}
+
+
+def _how_made(origin: Origin) -> dict[str, Any] | None:
+    """The settings that give the columns their meaning, if one of our commands wrote them."""
+    match origin:
+        case {"command": "mfcc", "settings": dict(settings)}:
+            return {n: v for n, v in settings.items() if n not in ("channel", "sample_rate")}
+        case {"command": "shapes", "settings": dict(settings)}:
+            return {n: v for n, v in settings.items() if n in DESCRIBING}
+    return None
+
+
+def _require_made_alike(own: dict[str, Any] | None, wanted: dict[str, Any] | None) -> None:
+    if own is None or wanted is None:
+        return
+    for name in own | wanted:
+        if own.get(name) != wanted.get(name):
+            raise ValueError(
+                f"its features were made with {name}={own.get(name, 'default')}, and the basis's "
+                f"with {name}={wanted.get(name, 'default')}; make them alike, or take them as they "
+                "are with --columns"
+            )
 
 
 def span(names: list[str]) -> str:

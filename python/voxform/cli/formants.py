@@ -12,15 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from voxform._atomic import atomic_output
+from voxform._atomic import atomic_output, is_stream
+from voxform._errors import say
 from voxform.ar.formant_tracks import Field, Formants
 from voxform.ar.formants import FormantOptions, formants_of_blocks
 from voxform.cli._audio import AudioJob, add_audio_arguments, finite_blocks
-from voxform.cli._batch import Batch, add_input_arguments, add_output_arguments, given, pattern
+from voxform.cli._batch import Batch
+from voxform.cli._options import add_input_arguments, add_output_arguments, given, pattern
 from voxform.corpus.inputs import absolute, common_root
 from voxform.corpus.job import Tally
 from voxform.io.audio import AudioFile, load_audio
-from voxform.io.table_writer import Columns, Table, flat_columns
+from voxform.io.columns import Columns, ColumnsLike, flat_columns
 from voxform.io.textgrid import Interval, load_intervals
 
 EXAMPLES = """\
@@ -104,10 +106,14 @@ def run(options: argparse.Namespace) -> int:
         raise ValueError(f"--plot writes PNG, so its name must end in .png, got {options.plot}")
     elif isinstance(job, TracksJob) and not batch.one_file:
         raise ValueError("--plot draws one recording's tracks, or with --tier a vowel chart")
+    elif isinstance(job, TracksJob) and is_stream(Path(batch.named[0])):
+        raise ValueError("--plot reads the recording twice, so it must be a file and not a pipe")
     elif place is not None and place.is_folder:
         raise ValueError("--plot draws what one table holds; give an output such as all.csv")
     else:
         _write_and_plot(batch, job, Path(options.plot))
+    if options.labels and batch.progress.n_done and not batch.progress.tally["intervals"]:
+        say(f"no label matches {options.labels.pattern} in full")
     return batch.close()
 
 
@@ -153,7 +159,7 @@ class TracksJob(_FormantsJob):
     plotted = ("time", *_FRAME_FIELDS)
     for_praat = False
 
-    def tables(self, path: str, tally: Tally) -> Iterator[Table]:
+    def tables(self, path: str, tally: Tally) -> Iterator[ColumnsLike]:
         """Give one block."""
         with self.open(path, tally) as audio:
             track = self.analyse(audio)
@@ -196,11 +202,12 @@ class IntervalsJob(_FormantsJob):
         candidates = [stem + suffix for suffix in _TEXTGRID_SUFFIXES]
         return [next(filter(os.path.exists, candidates), candidates[0])]
 
-    def tables(self, path: str, tally: Tally) -> Iterator[Table]:
+    def tables(self, path: str, tally: Tally) -> Iterator[ColumnsLike]:
         """Give one block."""
         with self.open(path, tally) as audio:
             intervals = self._intervals(path)
             track = self.analyse(audio)
+        tally["intervals"] = len(intervals)
         start, end = np.array([interval[:2] for interval in intervals]).reshape(-1, 2).T
         if (end > track.duration + _OVERHANG_SECONDS).any():
             raise ValueError(

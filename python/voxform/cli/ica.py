@@ -16,20 +16,16 @@ from voxform import _checks
 from voxform._arrays import Floats
 from voxform._errors import say
 from voxform.cli._audio import add_audio_arguments
-from voxform.cli._batch import (
-    Batch,
-    add_input_arguments,
-    add_output_arguments,
-    count,
-    given,
-    pattern,
-)
-from voxform.cli._features import KINDS, FeatureJob, span
+from voxform.cli._batch import Batch, count
+from voxform.cli._features import FEATURES, KINDS, FeatureJob, span
+from voxform.cli._options import add_input_arguments, add_output_arguments, given, pattern
+from voxform.corpus.destination import refuse_other_kind
 from voxform.corpus.inputs import FAILURES_NAME
-from voxform.corpus.job import Tally, digest
+from voxform.corpus.job import Tally
+from voxform.corpus.stamps import digest
 from voxform.features.basis import ORIENTATIONS, ICABasis
-from voxform.io.table_writer import Table
-from voxform.io.writers import ORIGIN_KEY
+from voxform.io.columns import ColumnsLike
+from voxform.io.origin import ORIGIN_KEY
 
 _FIT_EXAMPLES = """\
   voxform ica fit speech/ --independent basis -o spectra.npz
@@ -106,9 +102,10 @@ def _fit(batch: Batch, options: argparse.Namespace) -> None:
         _checks.integer("--n-components", options.n_components, 1)
     if Path(options.output).is_dir():
         raise ValueError(f"{options.output} is a folder; name a file for the basis")
+    refuse_other_kind(options.output, ".npz")
     job = FeatureJob(batch.named, options, learnt={})
     with batch.runner(job) as runner:
-        matrices = (np.asarray(block["features"]) for block in runner.blocks(options.output))
+        matrices = (np.asarray(block[FEATURES]) for block in runner.blocks(options.output))
         try:
             sample, n_rows = sample_rows(matrices, max_rows, seed)
         finally:
@@ -177,8 +174,8 @@ class CodesJob(FeatureJob):
         """The basis."""
         return [self._basis_path]
 
-    def tables(self, path: str, tally: Tally) -> Iterator[Table]:
+    def tables(self, path: str, tally: Tally) -> Iterator[ColumnsLike]:
         """Give the codes in one block."""
         for block in super().tables(path, tally):
-            labels = {name: column for name, column in block.items() if name != "features"}
-            yield {**labels, "codes": self._basis.transform(block["features"])}
+            labels = {name: column for name, column in block.items() if name != FEATURES}
+            yield {**labels, "codes": self._basis.transform(block[FEATURES])}

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from voxform._errors import say
 from voxform.cli._audio import AudioJob, add_audio_arguments, finite_blocks
-from voxform.cli._batch import add_input_arguments, add_output_arguments, given, run_job
+from voxform.cli._batch import Batch
+from voxform.cli._options import add_input_arguments, add_output_arguments, given
 from voxform.corpus.job import Tally
 from voxform.features.chunks import log_mel_of_blocks, mfcc_of_blocks
 from voxform.features.settings import check_overrides, refuse_cepstral
 from voxform.features.spectra import frame_times
 from voxform.io.audio import Channel
-from voxform.io.table_writer import Table
+from voxform.io.columns import ColumnsLike
 
 EXAMPLES = """\
   voxform mfcc word.wav -o word.csv
@@ -60,9 +62,15 @@ def setting(text: str) -> tuple[str, Any]:
 def run(options: argparse.Namespace) -> int:
     """Run the command."""
     analysis = {"preset": options.preset} | given(options, *_NAMED) | dict(options.set)
-    return run_job(
-        MfccJob(options.channel, options.sample_rate, analysis, options.log_mel), options
-    )
+    batch = Batch(options)
+    batch.write(MfccJob(options.channel, options.sample_rate, analysis, options.log_mel))
+    rates = sorted(int(name) for name in batch.progress.tally if name.isdecimal())
+    if len(rates) > 1:
+        say(
+            f"features at {rates[0]} Hz and at {rates[-1]} Hz cover different bands; to compare "
+            f"them, give --sample-rate {rates[0]}"
+        )
+    return batch.close()
 
 
 class MfccJob(AudioJob):
@@ -80,11 +88,12 @@ class MfccJob(AudioJob):
             refuse_cepstral(overrides)
         check_overrides(overrides)  # A bad setting fails once.
 
-    def tables(self, path: str, tally: Tally) -> Iterator[Table]:
+    def tables(self, path: str, tally: Tally) -> Iterator[ColumnsLike]:
         """Give one block, since `normalize` and `top_db` need every frame."""
         log_mel = self.settings["log_mel"]
         with self.open(path, tally) as audio:
             analyse = log_mel_of_blocks if log_mel else mfcc_of_blocks
             features = analyse(finite_blocks(audio), audio.sample_rate, **self.analysis)
+        tally[str(audio.sample_rate)] = 1
         times = frame_times(len(features), audio.sample_rate, **self.analysis)
         yield {"time": times, "log_mel" if log_mel else "mfcc": features}

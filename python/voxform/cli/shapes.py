@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from voxform._arrays import Float64
-from voxform.cli._batch import add_input_arguments, add_output_arguments, given, run_job
+from voxform.cli._batch import Batch
+from voxform.cli._options import add_input_arguments, add_output_arguments, given
 from voxform.corpus.job import Job, Tally
 from voxform.features.descriptors import fourier_descriptors
+from voxform.io.columns import ColumnsLike
 from voxform.io.images import IMAGE_SUFFIXES, load_contour, load_contours
 from voxform.io.outlines import OUTLINE_SUFFIXES, load_outlines
 from voxform.io.table_reader import read_table
-from voxform.io.table_writer import Table
 
 EXAMPLES = """\
   voxform shapes leaves/ -o leaves.csv
@@ -25,7 +26,7 @@ EXAMPLES = """\
   voxform shapes cells.png --all --min-area 50
   voxform shapes outlines.csv --y-axis down -o descriptors.csv"""
 
-_DESCRIBING = ("n_points", "kind", "rotation_invariant", "balanced")
+DESCRIBING = ("n_points", "kind", "rotation_invariant", "balanced")
 _TRACING = ("threshold", "foreground", "min_area", "frame")
 _READING = ("y_axis", "id_column", "decimal", "encoding")
 _TRIANGLE = [(0, 0), (1, 0), (0, 1)]
@@ -73,7 +74,9 @@ def run(options: argparse.Namespace) -> int:
     """Run the command."""
     if options.min_area is not None and not options.all:
         raise ValueError("--min-area chooses among the objects of --all; give both")
-    return run_job(ShapesJob(given(options, "all", *_DESCRIBING, *_TRACING, *_READING)), options)
+    batch = Batch(options)
+    batch.write(ShapesJob(given(options, "all", *DESCRIBING, *_TRACING, *_READING)))
+    return batch.close()
 
 
 class ShapesJob(Job):
@@ -86,12 +89,12 @@ class ShapesJob(Job):
 
     def __init__(self, settings: dict[str, Any]) -> None:
         self.settings = settings
-        fourier_descriptors(_TRIANGLE, **self._arguments(_DESCRIBING))  # A bad setting fails once.
+        fourier_descriptors(_TRIANGLE, **self._arguments(DESCRIBING))  # A bad setting fails once.
 
-    def tables(self, path: str, tally: Tally) -> Iterator[Table]:
+    def tables(self, path: str, tally: Tally) -> Iterator[ColumnsLike]:
         """Give one block."""
         outlines = self._outlines(path)
-        descriptors = fourier_descriptors(outlines, **self._arguments(_DESCRIBING))
+        descriptors = fourier_descriptors(outlines, **self._arguments(DESCRIBING))
         yield {"id": np.array(list(outlines), str), "descriptors": descriptors}
 
     def passes_over(self, path: str) -> bool:

@@ -9,18 +9,21 @@ import argparse
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from voxform import _checks
 from voxform._arrays import Floats
+from voxform._atomic import is_stream
 from voxform.ar.track import ARTrack
 from voxform.ar.tracker import ARTracker, track_ar_batch
 from voxform.cli._audio import AudioJob, add_audio_arguments, finite_blocks
-from voxform.cli._batch import Batch, add_input_arguments, add_output_arguments, given
+from voxform.cli._batch import Batch, names_stdout
+from voxform.cli._options import add_input_arguments, add_output_arguments, given
 from voxform.corpus.job import Tally
-from voxform.io.table_writer import Table
+from voxform.io.columns import ColumnsLike
 
 EXAMPLES = """\
   voxform track speech.wav
@@ -87,7 +90,11 @@ def run(options: argparse.Namespace) -> int:
         with batch.runner(job) as runner:
             deque(runner.blocks(), maxlen=0)
     status = batch.close()
-    rows_on_stdout = options.output == "-" or (options.summary and not options.output)
+    rows_on_stdout = (
+        names_stdout(options.output, options.format)
+        if options.output
+        else options.summary or options.format
+    )
     if batch.progress.n_done and not (options.quiet or rows_on_stdout):
         totals = _summary(batch.progress.tally)
         print(
@@ -133,7 +140,7 @@ class TrackJob(AudioJob):
         self.settings["summary"] = options.summary or not (options.output or options.format)
         self.file_column = options.summary
 
-    def tables(self, path: str, tally: Tally) -> Iterator[Table]:
+    def tables(self, path: str, tally: Tally) -> Iterator[ColumnsLike]:
         """Stream a recording of any length."""
         with self.open(path, tally) as audio:
             tracker = ARTracker(**self._arguments(audio.sample_rate))
@@ -145,7 +152,9 @@ class TrackJob(AudioJob):
             )
             yield from self._rows(map(tracker.process, chunks), audio.sample_rate, tally)
 
-    def results(self, paths: Sequence[str], tallies: Sequence[Tally]) -> Iterator[Iterable[Table]]:
+    def results(
+        self, paths: Sequence[str], tallies: Sequence[Tally]
+    ) -> Iterator[Iterable[ColumnsLike]]:
         """Track short clips side by side in the vector lanes, and stream the rest."""
         results = list(super().results(paths, tallies))
         for sample_rate, clips in self._short_clips(paths, tallies).items():
@@ -163,6 +172,8 @@ class TrackJob(AudioJob):
         clips: dict[int, dict[int, Floats]] = defaultdict(dict)
         room = float(_VALUES_IN_GROUP)
         for index, path in enumerate(paths if len(paths) > 1 else []):
+            if is_stream(Path(path)):  # It can be opened only once.
+                continue
             with suppress(ValueError, OSError), self.open(path, tallies[index]) as audio:
                 values = audio.length * self._values_per_sample(audio.sample_rate)
                 if values <= min(room, _VALUES_AT_ONCE):
@@ -179,7 +190,9 @@ class TrackJob(AudioJob):
     def _values_per_sample(self, sample_rate: int) -> float:
         return 2 + float(self.analysis["order"] + len(_STEP_FIELDS)) / self._hop(sample_rate)
 
-    def _rows(self, tracks: Iterable[ARTrack], sample_rate: int, tally: Tally) -> Iterator[Table]:
+    def _rows(
+        self, tracks: Iterable[ARTrack], sample_rate: int, tally: Tally
+    ) -> Iterator[ColumnsLike]:
         for track in tracks:
             n_samples = len(track.residual)
             bounds = track.error_bound[np.isfinite(track.error_bound)]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from voxform import _checks
 from voxform._atomic import is_stream
+from voxform.corpus.stamps import file_size
 from voxform.io.writers import FORMATS, require_parquet
 
 
@@ -17,7 +18,9 @@ class Destination(NamedTuple):
     format: str
 
 
-def destination(path: str, format: str | None, formats: tuple[str, ...]) -> Destination:
+def destination(
+    path: str, format: str | None, formats: tuple[str, ...], *, force: bool
+) -> Destination:
     """A name with a suffix is a file, unless it is a folder already or ends in a slash."""
     if not path:
         raise ValueError("the output's name is empty")
@@ -28,7 +31,7 @@ def destination(path: str, format: str | None, formats: tuple[str, ...]) -> Dest
     is_folder = os.path.isdir(path)
     if is_stream(Path(path)):
         format = format or "csv"
-    elif is_folder or not (suffix[1:].isalpha() or os.path.exists(path)):
+    elif is_folder or not (suffix[1:2].isalpha() or os.path.exists(path)):
         is_folder, format = True, format or formats[0]
     elif format is None and suffix not in by_suffix:
         raise ValueError(
@@ -39,6 +42,18 @@ def destination(path: str, format: str | None, formats: tuple[str, ...]) -> Dest
         format = by_suffix[suffix]
     elif by_suffix.get(suffix, format) != format:
         raise ValueError(f"{path} has the suffix of another format than {format}")
+    elif not force:
+        refuse_other_kind(path, FORMATS[format].suffix)
     if format == "parquet":
         require_parquet()
     return Destination(path, is_folder, format)
+
+
+def refuse_other_kind(path: str, suffix: str) -> None:
+    """Raise if a file there has a suffix that the output would not, as after ``-o *.wav``."""
+    own = os.path.splitext(path)[1]
+    if own.lower() not in ("", suffix.lower()) and os.path.isfile(path) and file_size(path) > 0:
+        raise ValueError(
+            f"{path} is already there, and is not a {suffix} file; remove it, or choose another "
+            "output"
+        )

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 
 from voxform._errors import describe
-from voxform.corpus.job import file_size
+from voxform.corpus.stamps import file_size
 from voxform.corpus.work import Receipt, Task, Work
 
 _MANY_FILES = 200

@@ -1,16 +1,14 @@
 """What a run does to each file."""
 
-import hashlib
-import json
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from voxform._pickling import SameVersionPickle
 from voxform._version import __version__
-from voxform.io.table_writer import Table
-from voxform.io.writers import FORMAT_VERSION
+from voxform.corpus.stamps import digest, file_state
+from voxform.io.columns import ColumnsLike
+from voxform.io.origin import FORMAT_VERSION
 
 # Numbers that add up over files, such as the seconds of audio, for the closing summary.
 Tally: TypeAlias = defaultdict[str, float]
@@ -25,15 +23,17 @@ class Job(SameVersionPickle):
     formats: tuple[str, ...] = ("npz", "csv", "parquet")  # The first is the default.
     file_column = False  # Whether rows name their file even in an output of their own.
 
-    def tables(self, path: str, tally: Tally) -> Iterable[Table]:
+    def tables(self, path: str, tally: Tally) -> Iterable[ColumnsLike]:
         """Give one file's result, as one or more blocks of rows."""
         raise NotImplementedError
 
-    def results(self, paths: Sequence[str], tallies: Sequence[Tally]) -> Iterator[Iterable[Table]]:
+    def results(
+        self, paths: Sequence[str], tallies: Sequence[Tally]
+    ) -> Iterator[Iterable[ColumnsLike]]:
         """Give each file's `tables`. A file's error waits until its blocks are asked for."""
         return map(self._deferred, paths, tallies)
 
-    def _deferred(self, path: str, tally: Tally) -> Iterator[Table]:
+    def _deferred(self, path: str, tally: Tally) -> Iterator[ColumnsLike]:
         yield from self.tables(path, tally)
 
     def accepts(self, path: str) -> bool:
@@ -60,22 +60,3 @@ class Job(SameVersionPickle):
     def stamp(self, path: str) -> str:
         """A text that changes when the file or a companion does. Nothing is read."""
         return digest(*map(file_state, [path, *self.companions(path)]))
-
-
-def file_state(path: str) -> tuple[int, ...]:
-    """A file's size and times of change, or nothing if it cannot be found."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ()
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
-def file_size(path: str) -> int:
-    """A file's size, or -1 if it cannot be found."""
-    return (*file_state(path), -1)[0]
-
-
-def digest(*values: object) -> str:
-    """A short hash of JSON values."""
-    return hashlib.blake2b(json.dumps(values, sort_keys=True).encode(), digest_size=8).hexdigest()

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from voxform.corpus.job import digest
-from voxform.io.writers import FORMAT_VERSION
+from voxform.corpus.stamps import digest
+from voxform.io.origin import refuse_later_format
 
 RECORD_NAME = "voxform-record.jsonl"
 
@@ -49,16 +49,15 @@ class Record:
             for line in file:
                 try:
                     fields = json.loads(line)
-                    run = sys.intern(fields["run"])
-                    if "output" in fields:
-                        entry = Entry(str(fields["input"]), run, fields["stamp"], fields["size"])
-                        self.entries[str(fields["output"])] = entry
-                        continue
-                    self.commands[run] = fields["command"]
-                    is_later = fields["format_version"] > FORMAT_VERSION
-                except (ValueError, KeyError, TypeError):
+                except (ValueError, RecursionError):
                     continue  # What a damaged line spoke of is done again.
-                if is_later:
-                    raise ValueError(
-                        f"{self._path} is from a later voxform; upgrade, or choose another output"
-                    )
+                if isinstance(fields, dict):
+                    refuse_later_format(fields, self._path)
+                    self._enter(fields)
+
+    def _enter(self, fields: dict[str, Any]) -> None:
+        match fields:
+            case {"output": str(name), "input": str(path), "run": str(run), "stamp": _, "size": _}:
+                self.entries[name] = Entry(path, sys.intern(run), fields["stamp"], fields["size"])
+            case {"run": str(run), "command": str(command)}:
+                self.commands[run] = command

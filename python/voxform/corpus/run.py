@@ -16,7 +16,7 @@ from voxform.corpus.job import Job, Tally
 from voxform.corpus.progress import Progress
 from voxform.corpus.runner import NothingToWriteError, Runner
 from voxform.io.audio import AUDIO_SUFFIXES
-from voxform.io.table_writer import Table
+from voxform.io.columns import ColumnsLike
 
 PathName = str | os.PathLike[str]
 
@@ -70,7 +70,7 @@ def run_corpus(
         ``.parquet`` or ``.npz``, for one table with a column ``file``.
     settings : dict, optional
         JSON values, paths and arrays, which are recorded with the outputs. A file is done again if
-        it, the settings or the function's code has changed.
+        it, the settings, or the function's code or a value that it names has changed.
     format : {"npz", "csv", "parquet"}, optional
         By default NPZ in a folder, and otherwise what the output's suffix says.
     suffixes : str or iterable of str
@@ -99,36 +99,32 @@ def run_corpus(
     if not callable(function):
         raise TypeError(f"function must be callable, got {function!r}")
     named = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    job = _FunctionJob(function, dict(settings or {}), suffixes)
-    outcome = Progress(show_bar=progress)
-    runner = Runner(
-        job,
-        [os.fspath(path) for path in named],
-        outcome,
-        executor=executor,
-        workers=workers,
-        force=force,
-    )
-    with suppress(NothingToWriteError):
-        runner.write(destination(os.fspath(output), format, job.formats))
+    paths, outcome = [os.fspath(path) for path in named], Progress(show_bar=progress)
+    with fingerprint(function) as code, suppress(NothingToWriteError):
+        job = _FunctionJob(function, code, dict(settings or {}), suffixes)
+        runner = Runner(job, paths, outcome, executor=executor, workers=workers, force=force)
+        runner.write(destination(os.fspath(output), format, job.formats, force=force))
     return CorpusReport(outcome.n_done, outcome.n_skipped, outcome.failures)
 
 
 class _FunctionJob(Job):
     def __init__(
-        self, function: Callable[..., Any], arguments: dict[str, Any], suffixes: str | Iterable[str]
+        self,
+        function: Callable[..., Any],
+        code: str,
+        arguments: dict[str, Any],
+        suffixes: str | Iterable[str],
     ) -> None:
-        self._function, self._arguments = function, arguments
-        self._fingerprint = fingerprint(function)
+        self._function, self._code, self._arguments = function, code, arguments
         inner = getattr(function, "func", function)
         self.name = getattr(inner, "__name__", type(inner).__name__)
         self.settings = json.loads(json.dumps(arguments, default=as_json))
         self.suffixes = tuple(map(str.lower, [suffixes] if isinstance(suffixes, str) else suffixes))
 
     def origin(self) -> dict[str, Any]:
-        return super().origin() | {"code": self._fingerprint}
+        return super().origin() | {"code": self._code}
 
-    def tables(self, path: str, tally: Tally) -> Iterator[Table]:
+    def tables(self, path: str, tally: Tally) -> Iterator[ColumnsLike]:
         result = self._function(Path(path), **self._arguments)
         block = None
         for block in result if isinstance(result, Iterator) else [result]:

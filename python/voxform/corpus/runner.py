@@ -20,16 +20,17 @@ from voxform.corpus.destination import Destination
 from voxform.corpus.execution import are_many_and_short, execute, shards
 from voxform.corpus.folder import OutputFolder
 from voxform.corpus.inputs import FAILURES_NAME, Inputs
-from voxform.corpus.job import Job, Tally, digest, file_state
+from voxform.corpus.job import Job, Tally
 from voxform.corpus.parts import PART, read_part
 from voxform.corpus.progress import Progress
+from voxform.corpus.stamps import digest, file_state
 from voxform.corpus.work import Receipt, Task, Work
-from voxform.io.table_writer import Table
+from voxform.io.columns import ColumnsLike
+from voxform.io.origin import ORIGIN_SUFFIX
 from voxform.io.writers import FORMATS, Format
 
-Observer = Callable[[Table], None]
+Observer = Callable[[ColumnsLike], None]
 
-_ORIGIN_SUFFIX = ".voxform.json"  # Of the file beside a CSV file that says where it came from.
 _TABLE_ENTRY = ".."  # How the record of a table's parts names the table.
 
 
@@ -66,6 +67,8 @@ class Runner:
             self._write_folder(destination)
         elif self._one_file or is_stream(Path(destination.path)):
             self._write_file(destination, _observed(self.blocks(destination.path), observe))
+            if not is_stream(Path(destination.path)):
+                self._progress.write_failures(f"{destination.path}.{FAILURES_NAME}")
         else:
             self._write_table(destination, observe)
 
@@ -73,7 +76,7 @@ class Runner:
         """Write the rows of all files to an open stream."""
         format.write(stream, _observed(self.blocks(), observe), self._job.origin())
 
-    def blocks(self, *outputs: str) -> Iterator[Table]:
+    def blocks(self, *outputs: str) -> Iterator[ColumnsLike]:
         """Yield the rows of all files in order, and keep nothing. No output may be an input."""
         inputs = self._find()
         for output in outputs:
@@ -93,7 +96,7 @@ class Runner:
             self._progress.fail(folder, error)
         return inputs
 
-    def _streamed(self, work: Work, task: Task) -> Iterator[Table]:
+    def _streamed(self, work: Work, task: Task) -> Iterator[ColumnsLike]:
         """One file's blocks as they are made, so that its length costs no memory."""
         tally: Tally = defaultdict(float)
         try:
@@ -120,7 +123,7 @@ class Runner:
                 else:
                     self._progress.fail(path, receipt.error)
 
-    def _joint(self, results: Iterable[tuple[str, Iterable[Table]]]) -> Iterator[Table]:
+    def _joint(self, results: Iterable[tuple[str, Iterable[ColumnsLike]]]) -> Iterator[ColumnsLike]:
         """The blocks of many files, but for files whose columns are not those of the first."""
         layout = None
         for path, blocks in results:
@@ -197,21 +200,21 @@ class Runner:
         finally:
             self._progress.write_failures(f"{destination.path}.{FAILURES_NAME}")
 
-    def _write_file(self, destination: Destination, blocks: Iterator[Table]) -> None:
+    def _write_file(self, destination: Destination, blocks: Iterator[ColumnsLike]) -> None:
         first = next(blocks)  # If there is none, no folder is made.
         origin = self._job.origin()
         if self._one_file:
             origin["input"] = os.path.basename(self._named[0])
         folder, name = os.path.split(os.path.abspath(destination.path))
-        remove_partials(folder, [name, name + _ORIGIN_SUFFIX])
+        remove_partials(folder, [name, name + ORIGIN_SUFFIX])
         with ExitStack() as stack:
             if destination.format == "csv" and not is_stream(Path(destination.path)):
-                beside = stack.enter_context(atomic_output(destination.path + _ORIGIN_SUFFIX))
+                beside = stack.enter_context(atomic_output(destination.path + ORIGIN_SUFFIX))
                 beside.write_text(json.dumps(origin, indent=2) + "\n", encoding="utf-8")
             FORMATS[destination.format].save(destination.path, chain([first], blocks), origin)
 
 
-def _observed(blocks: Iterable[Table], observe: Observer) -> Iterator[Table]:
+def _observed(blocks: Iterable[ColumnsLike], observe: Observer) -> Iterator[ColumnsLike]:
     for block in blocks:
         observe(block)
         yield block

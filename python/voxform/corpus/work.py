@@ -10,7 +10,7 @@ import numpy as np
 from voxform import _checks
 from voxform._errors import describe
 from voxform.corpus.job import Job, Tally
-from voxform.io.table_writer import Table
+from voxform.io.columns import ColumnsLike
 from voxform.io.writers import Format
 
 
@@ -30,7 +30,7 @@ class Receipt(NamedTuple):
     error: str | None = None
     stamp: str = ""
     tally: Tally | None = None
-    blocks: list[Table] | None = None
+    blocks: list[ColumnsLike] | None = None
 
 
 class Stopped(BaseException):
@@ -47,9 +47,7 @@ class Work(NamedTuple):
     def receipts(self, shard: list[Task], stop: threading.Event | None = None) -> Iterator[Receipt]:
         """Do each task in turn. One that fails does not hinder the rest."""
         paths = [task.path for task in shard]
-        stamps = [
-            self.job.stamp(path) for path in paths
-        ]  # Before reading, lest a change be missed.
+        stamps = list(map(self.job.stamp, paths))  # Before reading, lest a change be missed.
         tallies: list[Tally] = [defaultdict(float) for _ in shard]
         results = self.job.results(paths, tallies)
         for task, stamp, tally, result in zip(shard, stamps, tallies, results, strict=True):
@@ -69,8 +67,8 @@ class Work(NamedTuple):
         return list(self.receipts(shard, stop))
 
     def blocks(
-        self, name: str, result: Iterable[Table], stop: threading.Event | None = None
-    ) -> Iterator[Table]:
+        self, name: str, result: Iterable[ColumnsLike], stop: threading.Event | None = None
+    ) -> Iterator[ColumnsLike]:
         """A file's blocks, as its output is to hold them."""
         # A file's name need not be valid Unicode, and text in a table must be.
         label = (
@@ -82,7 +80,7 @@ class Work(NamedTuple):
             yield {**label, **block}
 
 
-def _held(blocks: Iterable[Table]) -> list[Table]:
+def _held(blocks: Iterable[ColumnsLike]) -> list[ColumnsLike]:
     held, size = [], 0
     for block in blocks:
         size += sum(np.asarray(column).nbytes for column in block.values())

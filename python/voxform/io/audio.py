@@ -95,6 +95,8 @@ class AudioFile:
         if self._dtype not in (np.float32, np.float64):
             raise ValueError(f"dtype must be 'float32' or 'float64', got {dtype!r}")
         if sample_rate is not None:
+            if isinstance(sample_rate, float) and sample_rate % 1 == 0:  # Such as 16e3.
+                sample_rate = int(sample_rate)
             sample_rate = _checks.integer("sample_rate", sample_rate, 1, MAX_SAMPLE_RATE)
         if isinstance(channel, str):
             _checks.choice("channel", channel, ("mean", "all"))

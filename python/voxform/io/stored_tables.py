@@ -1,55 +1,103 @@
 """Tables of features, from any format that the commands write, and from NumPy's own."""
 
+import json
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from voxform import _checks
 from voxform._arrays import Float64, Int64
+from voxform._errors import describe
+from voxform.io.columns import Columns, aligned_columns, flat_columns, plain_columns
+from voxform.io.origin import ORIGIN_KEY, ORIGIN_SUFFIX, Origin, refuse_later_format
 from voxform.io.table_reader import read_table
-from voxform.io.table_writer import Columns, aligned_columns, flat_columns
-from voxform.io.writers import ORIGIN_KEY, plain_columns, require_parquet
+from voxform.io.writers import require_parquet
+
+MAX_COLUMNS = 1 << 20
 
 _TEXT_COLUMNS = ("file", "id", "label")  # Their cells are names, even where they look like numbers.
 _REMEDY = "split the table"
 
 
-def load_columns(path: str) -> Columns:
-    """Read an NPZ, NPY, Parquet or CSV file as named vectors. Matrices are taken apart."""
-    suffix = Path(path).suffix.lower()
-    if suffix == ".parquet":
-        columns = _parquet_columns(path)
-    elif suffix in (".npz", ".npy"):
-        columns = _numpy_columns(path)
-    else:
-        columns = _text_columns(path)
-    return flat_columns(aligned_columns(columns))
+class StoredTable(NamedTuple):
+    """Named vectors. The origin is empty unless the file says that a command made it."""
+
+    columns: Columns
+    origin: Origin
 
 
-def _numpy_columns(path: str) -> Columns:
+def load_table(path: str) -> StoredTable:
+    """Read an NPZ, NPY, Parquet or CSV file. Matrices are taken apart."""
+    readers = {".parquet": _read_parquet, ".npz": _read_npz, ".npy": _read_npy}
+    columns, origin = readers.get(Path(path).suffix.lower(), _read_text)(path)
+    columns = aligned_columns(columns)
+    width = sum(column.shape[1] if column.ndim == 2 else 1 for column in columns.values())
+    _checks.integer("the number of columns", width, 1, MAX_COLUMNS)
+    return StoredTable(flat_columns(columns), origin)
+
+
+@contextmanager
+def _parsing(what: str = "it") -> Iterator[None]:
+    """The errors that zipfile, zlib, NumPy, Arrow and json raise on damage have no common type."""
     try:
-        loaded = np.load(path, mmap_mode="r")
-        if isinstance(loaded, np.ndarray):
-            _checks.require_result_fits(loaded.nbytes, _REMEDY)
-            return {"values": loaded}
-        with loaded:
-            size = sum(member.file_size for member in loaded.zip.infolist())
-            _checks.require_result_fits(size, _REMEDY)
-            return {name: loaded[name] for name in loaded.files if name != ORIGIN_KEY}
-    except (zipfile.BadZipFile, EOFError, ValueError) as error:
-        if _REMEDY in str(error):
-            raise
-        raise ValueError("it is damaged, or holds more than plain arrays; write it again") from None
+        yield
+    except (FileNotFoundError, PermissionError):
+        raise
+    except Exception as error:
+        raise ValueError(
+            f"{what} is damaged, or holds more than plain arrays ({describe(error):.100}); "
+            "write it again"
+        ) from None
 
 
-def _parquet_columns(path: str) -> Columns:
+def _origin(text: str | bytes) -> Origin:
+    with _parsing("its origin"):
+        origin = {**json.loads(text)}
+    refuse_later_format(origin, "it")
+    return origin
+
+
+def _read_npy(path: str) -> StoredTable:
+    with _parsing():
+        values = np.lib.format.open_memmap(path, "r")
+    _checks.require_result_fits(values.nbytes, _REMEDY)
+    return StoredTable({"values": values}, {})
+
+
+def _read_npz(path: str) -> StoredTable:
     with Path(path).open("rb") as stream:
-        file = require_parquet().parquet.ParquetFile(stream)
-        _checks.require_result_fits(8 * file.metadata.num_rows * file.metadata.num_columns, _REMEDY)
-        table = file.read(use_threads=False)
-    names = [name for name in table.column_names if not name.startswith("__index_level_")]
-    return plain_columns({name: table[name].to_numpy() for name in names})
+        with _parsing():
+            size = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
+        _checks.require_result_fits(size, _REMEDY)
+        with _parsing(), np.lib.npyio.NpzFile(stream) as archive:
+            columns = dict(archive)
+    origin = _origin(str(columns.pop(ORIGIN_KEY, "{}")))
+    return StoredTable(columns, origin)
+
+
+def _read_parquet(path: str) -> StoredTable:
+    parquet = require_parquet().parquet
+    with Path(path).open("rb") as stream:
+        with _parsing():
+            file = parquet.ParquetFile(stream)
+            about = file.metadata
+            stored = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
+        origin = _origin((about.metadata or {}).get(ORIGIN_KEY.encode(), "{}"))
+        _checks.require_result_fits(max(stored, 8 * about.num_rows * about.num_columns), _REMEDY)
+        with _parsing():
+            table = file.read(use_threads=False)
+            names = [name for name in table.column_names if not name.startswith("__index_level_")]
+            return StoredTable(plain_columns({n: table[n].to_numpy() for n in names}), origin)
+
+
+def _read_text(path: str) -> StoredTable:
+    beside = Path(path + ORIGIN_SUFFIX)
+    origin = _origin(beside.read_bytes()) if beside.is_file() else {}
+    return StoredTable(_text_columns(path), origin)
 
 
 def _text_columns(path: str) -> Columns:

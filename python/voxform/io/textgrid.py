@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from voxform import _checks
+from voxform.io.bounded import read_at_most
+from voxform.io.text_lines import naming_file
 
 MAX_FILE_BYTES = 256 << 20
 
@@ -54,10 +56,8 @@ def load_intervals(
     list of (start, end, label)
         Named tuples in order of time, in seconds. Labels lose the white space around them.
     """
-    try:
+    with naming_file(path):
         chosen = _choose(_read_tiers(Path(path)), tier)
-    except ValueError as error:
-        raise ValueError(f"{os.fspath(path)}: {error}") from None
     return [interval for interval in sorted(chosen.intervals) if keep_empty or interval.label]
 
 
@@ -147,9 +147,8 @@ _Fields = _TextFields | _BinaryFields
 
 
 def _read_tiers(path: Path) -> list[_Tier]:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise ValueError(f"it is past the limit of {MAX_FILE_BYTES >> 20} MiB for a TextGrid")
-    content = path.read_bytes()
+    with path.open("rb") as file:
+        content = read_at_most(file, MAX_FILE_BYTES)
     try:
         if content.startswith(_BINARY_HEADER):
             binary = _BinaryFields(content)

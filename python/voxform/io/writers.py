@@ -5,7 +5,7 @@ import json
 import math
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from itertools import chain
 from typing import Any, BinaryIO, NamedTuple
@@ -15,12 +15,9 @@ from numpy.lib import format as npy
 
 from voxform._atomic import atomic_output
 from voxform._extras import needs_extra
-from voxform.io.table_writer import Columns, Table, aligned_columns, flat_columns, write_csv_blocks
-
-FORMAT_VERSION = 1
-ORIGIN_KEY = "voxform"
-
-Origin = Mapping[str, Any]
+from voxform.io.columns import Columns, ColumnsLike, aligned_columns, flat_columns, plain_columns
+from voxform.io.origin import ORIGIN_KEY, Origin
+from voxform.io.table_writer import write_csv_blocks
 
 _BYTES_AT_ONCE = 4 << 20
 _BLOCKS_AT_ONCE = 256
@@ -30,33 +27,20 @@ class Format(NamedTuple):
     """A format's file suffix and its writer."""
 
     suffix: str
-    write: Callable[[BinaryIO, Iterable[Table], Origin], None]
+    write: Callable[[BinaryIO, Iterable[ColumnsLike], Origin], None]
 
-    def save(self, path: str, blocks: Iterable[Table], origin: Origin) -> None:
+    def save(self, path: str, blocks: Iterable[ColumnsLike], origin: Origin) -> None:
         """Write a file whole or not at all."""
         with atomic_output(path) as partial, partial.open("wb") as file:
             self.write(file, blocks, origin)
 
 
-def plain_columns(table: Table) -> Columns:
-    """Return a table's arrays with no Python objects in them. None becomes NaN or empty text."""
-    columns = {name: np.asarray(values) for name, values in table.items()}
-    for name, column in columns.items():
-        if column.dtype.kind == "O":
-            is_number = all(
-                v is None or isinstance(v, int | float | np.number) for v in column.flat
-            )
-            filled = np.where(np.equal(column, np.array(None)), np.nan if is_number else "", column)
-            columns[name] = filled.astype(float if is_number else str)
-    return columns
-
-
-def _write_csv(file: BinaryIO, blocks: Iterable[Table], origin: Origin) -> None:
+def _write_csv(file: BinaryIO, blocks: Iterable[ColumnsLike], origin: Origin) -> None:
     """CSV has no place for the origin that its readers would pass over."""
     write_csv_blocks(file, blocks)
 
 
-def _write_npz(file: BinaryIO, blocks: Iterable[Table], origin: Origin) -> None:
+def _write_npz(file: BinaryIO, blocks: Iterable[ColumnsLike], origin: Origin) -> None:
     rest = iter(blocks)
     first, second = next(rest), next(rest, None)
     arrays = plain_columns(first) if second is None else {}
@@ -100,7 +84,7 @@ def _store_long_columns(archive: zipfile.ZipFile, blocks: Iterator[Columns]) -> 
                     member.write(npy.read_array(spool).astype(dtypes[name], copy=False).tobytes())
 
 
-def _joined(blocks: Iterable[Table]) -> Iterator[Columns]:
+def _joined(blocks: Iterable[ColumnsLike]) -> Iterator[Columns]:
     """Join small blocks into ones of a few megabytes."""
     waiting: list[Columns] = []
     size = 0
@@ -124,7 +108,7 @@ def require_parquet() -> Any:
     return pyarrow
 
 
-def _write_parquet(file: BinaryIO, blocks: Iterable[Table], origin: Origin) -> None:
+def _write_parquet(file: BinaryIO, blocks: Iterable[ColumnsLike], origin: Origin) -> None:
     arrow = require_parquet()
 
     def convert(columns: Columns) -> Any:
@@ -139,7 +123,7 @@ def _write_parquet(file: BinaryIO, blocks: Iterable[Table], origin: Origin) -> N
             writer.write_table(table.cast(first.schema))
 
 
-def _write_praat_formant(file: BinaryIO, blocks: Iterable[Table], origin: Origin) -> None:
+def _write_praat_formant(file: BinaryIO, blocks: Iterable[ColumnsLike], origin: Origin) -> None:
     """Praat's short text form, of a table with the fields of `Formants`."""
     (track,) = map(plain_columns, blocks)
     times, duration, step = track["time"], float(track["duration"]), float(track["time_step"])

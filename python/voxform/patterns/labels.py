@@ -25,6 +25,6 @@ def encode_labels(
         classes, codes = np.unique(array, return_inverse=True)
     except TypeError:
         raise TypeError(f"{name} must be all numbers or all text, with none missing") from None
-    return np.asarray(classes.tolist()) if array.dtype == object else classes, codes.astype(
-        np.int64
-    )
+    if array.dtype == object:
+        classes = np.asarray(classes.tolist())
+    return classes, codes.astype(np.int64)
