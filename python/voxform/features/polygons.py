@@ -23,15 +23,19 @@ class Polygons:
 
     `vertices` holds x + iy, polygon i from `starts[i]` to `ends[i]`, where its first vertex
     stands again. Edge j, `edges[j]`, leaves vertex j; the one that leaves `ends[i]` is zero.
+    The arrays lie in `room`, if they fit.
     """
 
-    def __init__(self, outlines: list[NDArray[Any]], name_of: Callable[[int], str]) -> None:
+    def __init__(
+        self, outlines: list[NDArray[Any]], name_of: Callable[[int], str], room: Complex128
+    ) -> None:
         self._name_of = name_of
         self.sizes = np.array([len(outline) + 1 for outline in outlines])
         stops = self.sizes.cumsum()
         self.starts, self.ends = stops - self.sizes, stops - 1
-        # In one piece: the allocator then keeps its pages, where it would return and refetch them.
-        self.vertices, self.edges, reals = np.empty((3, stops[-1]), np.complex128)
+        if room.shape[1] < stops[-1]:
+            room = _room_for(stops[-1])
+        self.vertices, self.edges, reals = room[:, : stops[-1]]
         self.lengths, self.arc = reals.view(np.float64).reshape(2, -1)
         parts = [_SPARE_POINT] * (2 * len(outlines))
         parts[::2] = outlines
@@ -115,6 +119,10 @@ class Polygons:
         return samples
 
 
+def _room_for(n_vertices: int) -> Complex128:
+    return np.empty((3, n_vertices), np.complex128)
+
+
 def as_points(positions: Complex128) -> Float64:
     """View x + iy as a last axis of x, y."""
     return positions[..., None].view(np.float64)
@@ -132,8 +140,11 @@ def map_polygons(
         len(items) * width * np.dtype(dtype).itemsize, "pass fewer outlines or a smaller n_points"
     )
     result = np.empty((len(items), width), dtype)
+    # The blocks share one large piece of memory. An allocator that sees only small pieces hands
+    # them back to the system after each block, and fetching them again doubles the time.
+    room = _room_for(2 * _BLOCK_SIZE)
     for first, block in _blocks(items, name_of, width):
-        polygons = Polygons(block, lambda index: name_of(first + index))  # noqa: B023
+        polygons = Polygons(block, lambda index: name_of(first + index), room)  # noqa: B023
         result[first : first + len(block)] = compute(polygons)
     return result[0] if is_single else result
 

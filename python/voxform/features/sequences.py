@@ -212,7 +212,8 @@ def _loudest_run(energy: Floats, threshold: float, max_gap_frames: float) -> tup
     rank = int(_BACKGROUND_QUANTILE * len(energy))
     clear_of_noise = _ABOVE_BACKGROUND * np.partition(energy, rank)[rank]
     threshold = max(threshold, min(clear_of_noise, _HIGHEST_THRESHOLD))
-    loud = np.flatnonzero(energy >= threshold)
-    runs = np.cumsum(np.diff(loud, prepend=loud[0]) - 1 > max_gap_frames + 1e-9)
+    (loud,) = (energy >= threshold).nonzero()
+    runs = np.zeros_like(loud)
+    runs[1:] = (loud[1:] - loud[:-1] > max_gap_frames + 1 + 1e-9).cumsum()
     best = loud[runs == np.bincount(runs, np.log(energy[loud] / threshold)).argmax()]
     return int(best[0]), int(best[-1])
