@@ -196,6 +196,12 @@ def test_bad_input(features, options, message):
         vf.fit_ica(features, **{"independent": "coefficients", **options})
 
 
+def test_the_orientation_is_required_and_may_come_by_position():
+    assert vf.fit_ica(np.eye(3), 1, "basis").independent == "basis"
+    with pytest.raises(TypeError, match="independent='basis'"):
+        vf.fit_ica(np.eye(3))
+
+
 @pytest.mark.parametrize("scale", [1e-300, 1e-200, 1e-160, 1e150, 1e200, 1e300])
 @pytest.mark.parametrize("shape", [(400, 4), (4, 400)])
 @pytest.mark.parametrize("independent", ["basis", "coefficients"])

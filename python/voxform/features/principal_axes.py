@@ -34,8 +34,9 @@ def centred_blocks(features: Floats, offset: Floats) -> Iterator[Floats]:
     # Broadcasting along short rows is several times slower.
     offsets = np.tile(offset, (step if n_columns < _LEAST_ROWS else 1, 1))
     for first in range(0, n_rows, step):
-        block = features[first : first + step]
-        yield np.subtract(block, offsets[: len(block)], order="C")
+        block = features[first : first + step].astype(offset.dtype, order="C")
+        block -= offsets[: len(block)]
+        yield block
 
 
 def principal_axes(features: Floats, *, centre_rows: bool) -> PrincipalAxes:
