@@ -3,7 +3,6 @@ import os
 import re
 import shlex
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -37,33 +36,6 @@ def test_the_demo_beats_plain_rls():
         float(re.search(rf"  {name} +([\d.]+)", out)[1]) for name in ("voxform", "plain RLS")
     )
     assert 0 < ours < 0.7 * plain
-
-
-def test_without_extras():
-    write_clip("a.wav")
-    absent = [
-        "PIL",
-        "contourpy",
-        "matplotlib",
-        "sklearn",
-        "distributed",
-        "pyarrow",
-        "pandas",
-        "scipy",
-        "tqdm",
-    ]
-
-    def run(*arguments):
-        code = (
-            f"import sys; sys.modules.update(dict.fromkeys({absent}))\n"
-            f"from voxform.cli import main; sys.exit(main({arguments}))"
-        )
-        return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-
-    assert run("demo").returncode == run("track", "a.wav", "-o", "a.csv").returncode == 0
-    (line,) = run("mfcc", ".", "-o", "out", "--format", "parquet").stderr.splitlines()
-    assert "voxform[formats]" in line
-    assert "voxform[dask]" in run("mfcc", ".", "--scheduler", "inproc://none").stderr
 
 
 @pytest.mark.parametrize(

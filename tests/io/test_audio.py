@@ -139,3 +139,9 @@ def test_real_files_of_every_format(data):
         assert sample_rate == int(row["sample_rate"])
         assert signal.shape == (int(row["channels"]), int(row["frames"]))
         np.testing.assert_allclose(signal.T, soundfile.read(path, always_2d=True)[0], atol=1e-6)
+
+
+def test_a_whole_rate_may_be_a_float(tmp_path):
+    soundfile.write(tmp_path / "a.wav", np.zeros(800), 8000)
+    signal, sample_rate = vf.load_audio(tmp_path / "a.wav", 16e3)
+    assert (len(signal), repr(sample_rate)) == (1600, "16000")

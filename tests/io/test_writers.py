@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,6 @@ from parselmouth.praat import call
 from voxform.io.stored_tables import load_table
 from voxform.io.writers import FORMATS
 
-STORED = Path(__file__).parent.parent / "stored"
 ORIGIN = {"version": "0", "settings": {"tier": 'é "\n'}}
 
 
@@ -69,3 +67,10 @@ def test_praat_reads_our_formant_file(tmp_path, n_frames):
     np.testing.assert_allclose(
         call(formant, "Get mean", 1, 0, 0, "hertz"), 500.25 if n_frames else np.nan
     )
+
+
+@pytest.mark.parametrize("format", ["npz", "csv", "parquet"])
+def test_a_fraction_after_many_whole_numbers(tmp_path, format):
+    values, path = [0] * 300 + [0.5], str(tmp_path / f"a.{format}")
+    FORMATS[format].save(path, [{"x": value} for value in values], ORIGIN)
+    assert load_table(path).columns["x"].tolist() == values

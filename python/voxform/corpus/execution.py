@@ -108,5 +108,7 @@ def _outcome(future: Future[list[Receipt]], shard: list[Task]) -> list[Receipt]:
         raise ChildProcessError(
             f"the workers were lost ({describe(error)}); a rerun does what is left"
         ) from error
+    except ModuleNotFoundError:
+        raise
     except Exception as error:
         return [Receipt(task, f"its worker failed ({describe(error)})") for task in shard]

@@ -22,6 +22,7 @@ class Job(SameVersionPickle):
     suffixes: tuple[str, ...]  # Of the files to take from a folder, in lower case.
     formats: tuple[str, ...] = ("npz", "csv", "parquet")  # The first is the default.
     file_column = False  # Whether rows name their file even in an output of their own.
+    fatal: tuple[type[Exception], ...] = (ModuleNotFoundError,)  # No file's fault: the run ends.
 
     def tables(self, path: str, tally: Tally) -> Iterable[ColumnsLike]:
         """Give one file's result, as one or more blocks of rows."""

@@ -108,6 +108,8 @@ def run_corpus(
 
 
 class _FunctionJob(Job):
+    fatal = ()
+
     def __init__(
         self,
         function: Callable[..., Any],

@@ -58,6 +58,8 @@ class Work(NamedTuple):
                 else:
                     self.format.save(task.output, blocks, self.job.origin() | {"input": task.name})
                     receipt = Receipt(task, None, stamp, tally)
+            except self.job.fatal:
+                raise
             except Exception as error:
                 receipt = Receipt(task, describe(error))
             yield receipt

@@ -62,10 +62,9 @@ def _origin(text: str | bytes) -> Origin:
 
 
 def _read_npy(path: str) -> StoredTable:
+    _checks.require_result_fits(Path(path).stat().st_size, _REMEDY)
     with _parsing():
-        values = np.lib.format.open_memmap(path, "r")
-    _checks.require_result_fits(values.nbytes, _REMEDY)
-    return StoredTable({"values": values}, {})
+        return StoredTable({"values": np.lib.format.open_memmap(path, "r")}, {})
 
 
 def _read_npz(path: str) -> StoredTable:

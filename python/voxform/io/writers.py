@@ -6,12 +6,13 @@ import math
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
-from itertools import chain
+from contextlib import ExitStack, contextmanager
+from itertools import chain, islice
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.lib import format as npy
+from numpy.typing import NDArray
 
 from voxform._atomic import atomic_output
 from voxform._extras import needs_extra
@@ -63,10 +64,33 @@ def _member(archive: zipfile.ZipFile, name: str) -> Any:
 
 
 def _store_long_columns(archive: zipfile.ZipFile, blocks: Iterator[Columns]) -> None:
-    """An archive holds one column after another, so they wait in temporary files."""
+    with _spooled(blocks) as columns:
+        for name, (shape, dtype, pieces) in columns.items():
+            header = {"descr": dtype.str, "fortran_order": False, "shape": shape}
+            with _member(archive, name) as member:
+                npy.write_array_header_1_0(member, header)
+                for piece in pieces:
+                    member.write(piece.tobytes())
+
+
+class _LongColumn(NamedTuple):
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    pieces: Iterator[NDArray[Any]]
+
+
+@contextmanager
+def _spooled(blocks: Iterator[Columns]) -> Iterator[dict[str, _LongColumn]]:
+    """Hold columns in temporary files until the last block has settled their lengths and types."""
     first = next(blocks)
     dtypes = {name: column.dtype for name, column in first.items()}
-    lengths = []
+    lengths: list[int] = []
+
+    def pieces(name: str) -> Iterator[NDArray[Any]]:
+        spools[name].seek(0)
+        for _ in lengths:
+            yield npy.read_array(spools[name]).astype(dtypes[name], copy=False)
+
     with ExitStack() as stack:
         spools = {name: stack.enter_context(tempfile.TemporaryFile()) for name in first}
         for block in chain([first], blocks):
@@ -74,14 +98,21 @@ def _store_long_columns(archive: zipfile.ZipFile, blocks: Iterator[Columns]) -> 
                 dtypes[name] = np.promote_types(dtypes[name], column.dtype)
                 npy.write_array(spools[name], column)
             lengths.append(len(column))
-        for name, spool in spools.items():
-            spool.seek(0)
-            shape = (sum(lengths), *first[name].shape[1:])
-            header = {"descr": dtypes[name].str, "fortran_order": False, "shape": shape}
-            with _member(archive, name) as member:
-                npy.write_array_header_1_0(member, header)
-                for _ in lengths:
-                    member.write(npy.read_array(spool).astype(dtypes[name], copy=False).tobytes())
+        yield {
+            name: _LongColumn((sum(lengths), *column.shape[1:]), dtypes[name], pieces(name))
+            for name, column in first.items()
+        }
+
+
+def _of_one_type(blocks: Iterator[Columns]) -> Iterator[Columns]:
+    """The same blocks, each column in a type that suits all of them."""
+    head = list(islice(blocks, 2))
+    if len(head) == 1:
+        yield head[0]
+        return
+    with _spooled(chain(head, blocks)) as columns:
+        for pieces in zip(*(column.pieces for column in columns.values()), strict=True):
+            yield dict(zip(columns, pieces, strict=True))
 
 
 def _joined(blocks: Iterable[ColumnsLike]) -> Iterator[Columns]:
@@ -116,11 +147,11 @@ def _write_parquet(file: BinaryIO, blocks: Iterable[ColumnsLike], origin: Origin
         arrays = {name: arrow.array(v, from_pandas=True) for name, v in flat}  # NaN becomes null.
         return arrow.table(arrays, metadata={ORIGIN_KEY: json.dumps(origin)})
 
-    tables = map(convert, _joined(blocks))
+    tables = map(convert, _of_one_type(_joined(blocks)))
     first = next(tables)
     with arrow.parquet.ParquetWriter(file, first.schema, use_dictionary=False) as writer:
         for table in chain([first], tables):
-            writer.write_table(table.cast(first.schema))
+            writer.write_table(table)
 
 
 def _write_praat_formant(file: BinaryIO, blocks: Iterable[ColumnsLike], origin: Origin) -> None:
