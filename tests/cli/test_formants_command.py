@@ -80,3 +80,9 @@ def test_labels_that_match_nothing_are_pointed_out():
     write_textgrid("a.TextGrid", [(0.1, 0.3, "AA1")])
     assert "no label matches" in voxform("formants", "a.wav", "--textgrid", "--labels", "AA").err
     assert voxform("formants", "a.wav", "--textgrid", "--labels", "AA.").err == ""
+
+
+def test_an_accented_label_matches_in_either_form():
+    write_clip("a.wav")
+    write_textgrid("a.TextGrid", [(0.1, 0.2, "\xe3"), (0.2, 0.3, "a\u0303"), (0.3, 0.4, "a")])
+    assert voxform("formants", "a.wav", "--textgrid", "--labels", "\xe3").out.count("a.wav") == 2

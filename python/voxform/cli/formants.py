@@ -6,6 +6,7 @@ labelled interval. Where there is no voiced speech the cells are empty.
 
 import argparse
 import os
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -233,4 +234,9 @@ class IntervalsJob(_FormantsJob):
         if not Path(textgrid).exists():
             raise ValueError(f"its TextGrid, {textgrid}, is missing; --textgrid says where it is")
         intervals = load_intervals(textgrid, self.settings["tier"])
-        return [one for one in intervals if not self._labels or self._labels.fullmatch(one.label)]
+        return [one for one in intervals if self._is_wanted(one.label)]
+
+    def _is_wanted(self, label: str) -> bool:
+        """A label may hold an accent apart from its letter, where a keyboard gives them as one."""
+        forms = label, unicodedata.normalize("NFC", label)
+        return not self._labels or any(map(self._labels.fullmatch, forms))

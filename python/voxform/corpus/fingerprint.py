@@ -88,12 +88,8 @@ def _parts(value: Any) -> list[Any]:
             return [value.__name__]
         case logging.Logger():  # It leads to every library's loggers.
             return []
-    if hasattr(type(value), "to_numpy"):  # A data frame.
-        return [
-            value.to_numpy(),
-            list(getattr(value, "index", ())),
-            list(getattr(value, "columns", ())),
-        ]
+    if all(hasattr(type(value), name) for name in ("axes", "to_numpy")):  # A pandas table.
+        return [value.to_numpy(), *map(list, value.axes)]
     call = vars(type(value)).get("__call__")
     return [call, *getattr(value, "__dict__", {}).values()]
 
