@@ -56,8 +56,8 @@ struct Trackers {
 
     py::tuple add_jobs(const py::array& signal, bool single, std::vector<TrackJob>& jobs) {
         const auto length = static_cast<std::size_t>(signal.shape(signal.ndim() - 1));
-        const auto count = std::accumulate(signal.shape(), signal.shape() + signal.ndim() - 1,
-                                           std::size_t{1}, std::multiplies());
+        const auto count = static_cast<std::size_t>(std::accumulate(
+            signal.shape(), signal.shape() + signal.ndim() - 1, py::ssize_t{1}, std::multiplies()));
         const auto [steps, n_frames] = (count > 0 ? trackers.at(jobs.size()) : fresh).sizes(length);
         Field<double> coefficients(signal, {steps, fresh.settings().order});
         Field<double> variance(signal, {steps});

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdio>
 #include <numbers>
+#include <numeric>
 #include <random>
 #include <source_location>
 #include <stdexcept>
@@ -159,9 +160,67 @@ void warping_costs_only_the_odd_frame() {
     check(costs == Values{0, 0, 0.25, 0, 0, 0.25, 0.25, 0.25, 0});
 }
 
+/// Results of many shapes, on which every path must agree to rounding.
+Values sweep() {
+    Values results;
+    const auto keep = [&](const Values& values) {
+        results.insert(results.end(), values.begin(), values.end());
+    };
+    const Values signal = resonate(noise(3000, 4), 0.9, 1.0);
+    for (std::size_t order = 1; order < 70; order += 1 + order / 20 * 6) {
+        const TrackerSettings settings{.order = order, .hop = 50};
+        std::vector<Tracker> trackers(9, Tracker(settings));
+        std::vector<Track> tracks(trackers.size(), trackers[0].allocate(330));
+        std::vector<TrackJob> jobs;
+        for (std::size_t i = 0; i < tracks.size(); ++i) {
+            jobs.push_back(
+                {&trackers[i], std::span(signal).subspan(100 * i, 330), view_of(tracks[i])});
+        }
+        track_together(jobs);
+        for (const Track& track : tracks) keep(track.coefficients);
+
+        for (const auto method : {LpcMethod::autocorrelation, LpcMethod::covariance}) {
+            for (const Values& window : {Values(), Values(301, 0.5)}) {
+                const LpcSettings frames{order, 301, 131, method};
+                Values variance(lpc_frame_count(signal.size(), frames));
+                Values coefficients(variance.size() * order);
+                lpc(signal, signal.size(), frames, window, coefficients, variance);
+                std::vector<std::complex<double>> poles(coefficients.size());
+                ar_poles(coefficients, order, poles);
+                keep(coefficients);
+                results.push_back(
+                    std::abs(std::accumulate(poles.begin(), poles.end(), std::complex(0.0))));
+            }
+        }
+    }
+    for (const std::size_t dimension : {1, 2, 5, 13}) {
+        const Values features = noise(1500 * dimension, 5);
+        const FrameClasses classes =
+            FrameClassifier({ClassifierMethod::ciqc, dimension, 2 + dimension % 2, 123})
+                .process(features);
+        keep(classes.means);
+        std::vector<GaussianPair> pairs;
+        for (std::int64_t row = 0; row < 19; ++row)
+            pairs.push_back({row, row, row + 1, row + 1, 0.4, NAN});
+        std::vector<Bound> bounds(pairs.size());
+        const Gaussians table{classes.means, classes.covariances};
+        chernoff_bounds(dimension, table, table, pairs, bounds);
+        for (const Bound& bound : bounds) results.push_back(bound.error_bound);
+
+        std::vector<std::int64_t> lengths(24);
+        std::iota(lengths.begin(), lengths.end(), 1);
+        Values costs(lengths.size() * lengths.size());
+        dtw_costs({std::span(features).first(300 * dimension), lengths, dimension}, {}, costs);
+        keep(costs);
+    }
+    return results;
+}
+
 }  // namespace
 
 int main() {
+    set_vector_path("portable");
+    const Values expected = sweep();
     for (const std::string& path : available_vector_paths()) {
         set_vector_path(path);
         bounds_match_the_closed_form();
@@ -170,6 +229,11 @@ int main() {
         lpc_and_poles_recover_a_resonance();
         formants_match_a_synthetic_vowel();
         warping_costs_only_the_odd_frame();
+        check(std::ranges::equal(sweep(), expected, [](double value, double portable) {
+            return near(value, portable, 1e-6);
+        }));
+        std::printf("ran the %s path\n", path.c_str());
     }
+    std::printf("%d checks failed\n", failures);
     return failures == 0 ? 0 : 1;
 }

@@ -282,11 +282,10 @@ std::size_t tracker_scratch_size(std::size_t order, std::size_t n_lanes, std::si
 }
 
 void track_block(const TrackerBlock& block) {
-    if (block.n_lanes > 1) {
-        BlockRun<AcrossSignals>(block).run();
-    } else {
-        BlockRun<AcrossCoefficients>(block).run();
-    }
+#if VOXFORM_WIDTH > 1
+    if (block.n_lanes > 1) return BlockRun<AcrossSignals>(block).run();
+#endif
+    BlockRun<AcrossCoefficients>(block).run();
 }
 
 }  // namespace voxform::VOXFORM_PATH
