@@ -67,14 +67,21 @@ def float_type(array: NDArray[Any]) -> type[np.float32] | type[np.float64]:
     return np.float32 if array.dtype.kind == "f" and array.itemsize <= 4 else np.float64
 
 
+def quick_norm(array: NDArray[Any]) -> float:
+    """The root of the sum of squares if one pass with no copy gives it, and otherwise infinity."""
+    plain = (
+        array.dtype in (np.float32, np.float64) and array.flags.c_contiguous and array.flags.aligned
+    )
+    return math.sqrt(np.vdot(array, array)) if plain else math.inf
+
+
 def require_finite(name: str, array: NDArray[Any]) -> None:
-    """Refuse NaN and infinity, naming the first index. A large, finite array costs no memory."""
+    """Refuse NaN and infinity, naming the first index. A finite array costs no memory."""
     if array.dtype.kind != "f" or array.size == 0:
         return
-    if array.size <= 1 << 16:
-        if np.count_nonzero(np.isfinite(array)) == array.size:
-            return
-    elif math.isfinite(array.min()) and math.isfinite(array.max()):
+    if math.isfinite(quick_norm(array)) or (
+        math.isfinite(array.min()) and math.isfinite(array.max())
+    ):
         return
     index = tuple(map(int, np.unravel_index(np.isfinite(array).argmin(), array.shape)))
     raise ValueError(

@@ -19,5 +19,5 @@ class Result(SameVersionPickle):
 
 def _brief(value: Any) -> str:
     if isinstance(value, np.ndarray) and value.ndim > 0:
-        return f"<{value.dtype} {value.shape}>"
+        return f"<{'str' if value.dtype.kind == 'U' else value.dtype} {value.shape}>"
     return f"{value:.6g}" if isinstance(value, float | np.floating) else repr(value)

@@ -17,7 +17,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from voxform.cli import say
+from voxform._errors import say
 from voxform.io.labelled_folder import named_file
 
 EXAMPLES = """\
@@ -66,7 +66,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _progress(steps: Sequence[Any], description: str) -> Iterable[Any]:
     if not sys.stderr.isatty():
-        say(f"{description} ({len(steps)} steps)")
+        say(description)
         return steps
     from tqdm import tqdm
 

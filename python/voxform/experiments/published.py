@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from voxform.io.table_writer import Columns
+from voxform.io.columns import Columns
 
 BOUND_PAPER = (
     "Marković, Milosavljević and Kovačević, “Direct evaluation of frame-based nonstationary "

@@ -8,7 +8,7 @@ import numpy as np
 
 from voxform._results import Result
 from voxform.experiments.examples import Examples
-from voxform.io.table_writer import Columns
+from voxform.io.columns import Columns
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -16,7 +16,7 @@ from voxform.experiments.synthetic_shapes import synthetic_shapes
 from voxform.features.descriptors import fourier_descriptors
 from voxform.features.ica import fit_ica, fit_pca
 from voxform.features.outlines import second_order_moments
-from voxform.io.table_writer import Columns
+from voxform.io.columns import Columns
 from voxform.patterns.compactness import compactness
 from voxform.patterns.separability import separability
 from voxform.patterns.templates import TemplateClassifier

@@ -20,7 +20,7 @@ from voxform.features.mfcc import mfcc
 from voxform.features.sequences import normalize
 from voxform.features.spectra import mel_spectrogram
 from voxform.features.words import loudest_word, word_features
-from voxform.io.table_writer import Columns
+from voxform.io.columns import Columns
 from voxform.patterns.dtw import dtw_distances
 from voxform.patterns.templates import TemplateClassifier
 

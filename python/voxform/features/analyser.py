@@ -44,9 +44,7 @@ class Analyser:
         """Refuse NaN, infinity and samples whose power would overflow."""
         if signals.dtype.kind != "f" or signals.size == 0:
             return
-        # One quick pass clears nearly any signal. It would copy one that is not plain.
-        plain = signals.dtype == self.dtype and signals.flags.c_contiguous and signals.flags.aligned
-        if plain and math.sqrt(np.vdot(signals, signals)) <= self._largest_sample:
+        if _checks.quick_norm(signals) <= self._largest_sample:
             return
         _checks.require_finite(name, signals)
         peak = max(float(signals.max()), -float(signals.min()))

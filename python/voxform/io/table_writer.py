@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from voxform._atomic import atomic_output
 from voxform._core import text
-from voxform.io.columns import Columns as Columns
 from voxform.io.columns import ColumnsLike, aligned_columns, flat_names, holds_numbers
 
 _CELLS_AT_ONCE = 1 << 16

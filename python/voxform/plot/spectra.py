@@ -93,7 +93,7 @@ def feature_map(features: ArrayLike, *, limit: float | None = None, ax: Axes | N
     ax = axes_or_new(ax)
     n_frames, n_dimensions = matrix.shape
     image = ax.imshow(
-        matrix.T,
+        matrix[:: -(-n_frames // _MAX_COLUMNS), :: -(-n_dimensions // _MAX_COLUMNS)].T,
         origin="lower",
         aspect="auto",
         extent=(0.5, n_frames + 0.5, 0.5, n_dimensions + 0.5),
