@@ -187,9 +187,11 @@ class Runner:
         inputs = self._find(lambda path: entry is not None and path == table)
         inputs.refuse_as_output(table)
         names = self._fill(parts, inputs, Work(self._job, PART, file_column=True), guard=False)
-        made = [(path, name) for path, name in zip(inputs.paths, names, strict=True) if name]
+        made = ((path, name) for path, name in zip(inputs.paths, names, strict=True) if name)
         blocks = self._joint((path, read_part(parts.path(name))) for path, name in made)
-        of_parts = digest(destination.format, *((n, file_state(parts.path(n))) for _, n in made))
+        of_parts = destination.format
+        for name in filter(None, names):
+            of_parts = digest(of_parts, name, file_state(parts.path(name)))
         try:
             if entry is not None and entry.stamp == digest(of_parts, file_state(table)):
                 deque(_observed(blocks, observe), maxlen=0)
