@@ -234,6 +234,5 @@ int main() {
         }));
         std::printf("ran the %s path\n", path.c_str());
     }
-    std::printf("%d checks failed\n", failures);
     return failures == 0 ? 0 : 1;
 }

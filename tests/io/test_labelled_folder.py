@@ -67,3 +67,8 @@ def test_too_many_examples(tmp_path):
     rows = "".join(f"{i}.wav,1\n" for i in range(labelled_folder.MAX_EXAMPLES + 1))
     with pytest.raises(ValueError, match="limit of 20,000"):
         listed(tmp_path, "file,digit\n" + rows)
+
+
+def test_both_spellings_of_an_accent_are_one_class(tmp_path):
+    rows = listed(tmp_path, "file,label,group\n1.wav,\u00e9,e\u0301\n2.wav,e\u0301,\u00e9\n")
+    assert rows == [("1.wav", "\u00e9", "\u00e9"), ("2.wav", "\u00e9", "\u00e9")]

@@ -76,6 +76,9 @@ CASES = {
     "vf.frame_times(10**10, 16000)": "n_frames|4 GiB",
     "vf.deltas(ones(10, 2), order=4)": "order.*3",
     "vf.deltas(ones(10, 2), width=103)": "width.*101",
+    "vf.deltas(ones(10**8, 10))": "4 GiB",
+    "vf.normalize(ones(10**8, 10))": "4 GiB",
+    "vf.formants(x, 16000).at(ones(2 * 10**8))": "4 GiB",
     # ica.md
     "vf.fit_pca(ones(4097, 4097))": "4096",
     "vf.fit_ica(ones(4097, 4097), independent='basis')": "4096",

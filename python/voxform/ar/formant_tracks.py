@@ -1,5 +1,6 @@
 """The result of a formant analysis."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -67,7 +68,11 @@ class Formants(Result):
         array([120.,  nan])
         """
         values = getattr(self, _checks.choice("field", field, _FIELDS))
-        seconds = _checks.real_array("times", times).astype(np.float64)
+        given = _checks.real_array("times", times)
+        _checks.require_result_fits(
+            8 * given.size * math.prod(values.shape[1:]), "pass fewer times"
+        )
+        seconds = given.astype(np.float64)
         inside = (seconds >= 0) & (seconds <= self.duration)
         result = np.full(seconds.shape + values.shape[1:], np.nan)
         if len(values):

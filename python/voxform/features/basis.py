@@ -80,6 +80,7 @@ class ICABasis(Result):
         """Return the codes (..., n_components) of features (..., n_features); float32 stays so."""
         array = _vectors("features", features, self.components.shape[1])
         rows, unmixing = array.reshape(-1, array.shape[-1]), self.unmixing.T.astype(array.dtype)
+        _checks.require_result_fits(len(rows) * unmixing[0].nbytes, "pass fewer rows at a time")
         codes, done = np.empty((len(rows), unmixing.shape[1]), array.dtype), 0
         for block in centred_blocks(rows, self.offset.astype(array.dtype)):
             if self.independent == "basis":

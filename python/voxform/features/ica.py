@@ -81,6 +81,8 @@ def fit_ica(
     tolerance = _checks.number("tolerance", tolerance, 0, 1, above=True)
     max_iterations = _checks.integer("max_iterations", max_iterations, 1, MAX_ITERATIONS)
     seed = _checks.integer("seed", seed, 0, 2**32 - 1)
+    if n_components is not None:
+        _checks.integer("n_components", n_components, 1, MAX_SOURCES)
     matrix = _checks.feature_matrix(features)
     principal = _leading_axes(matrix, n_components, independent)
     axes = principal.axes

@@ -30,6 +30,8 @@ def _frame_array(features: ArrayLike) -> Floats:
             f"features must have shape (..., frames, dimensions), got {array.shape}; "
             "pass a single feature as features[:, None]"
         )
+    size = np.dtype(_checks.float_type(array)).itemsize
+    _checks.require_result_fits(array.size * size, "pass fewer frames at a time")
     _checks.require_finite("features", array)
     return array.astype(_checks.float_type(array), copy=False)
 

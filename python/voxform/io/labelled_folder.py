@@ -1,6 +1,7 @@
 """Folders of labelled examples: a ``labels.csv``, or one subfolder for each class."""
 
 import os
+import unicodedata
 from collections.abc import Collection, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -88,7 +89,12 @@ def _from_table(path: Path, label: str | None, group: str | None) -> Listing:
     if table.find("start_ms") is not None and table.find("end_ms") is not None:
         spans = table.numbers(["start_ms", "end_ms"], allow_missing=True)
         origin += ", cut from start_ms to end_ms"
-    entries = list(map(Entry, names, table.text(label_column), groups, *spans.T.tolist()))
+    # An accent may be stored with its letter or after it, and both spell one class.
+    labels, groups = (
+        [unicodedata.normalize("NFC", text) for text in column]
+        for column in (table.text(label_column), groups)
+    )
+    entries = list(map(Entry, names, labels, groups, *spans.T.tolist()))
     _check_entries(table, entries)
     return Listing(entries, origin, by_id)
 
