@@ -114,7 +114,10 @@ def test_a_bad_chunk_leaves_the_stream_untouched(chunk, message):
 
 
 @pytest.mark.parametrize("channels", [1, 4])
-def test_ctrl_c_stops_a_long_call_and_leaves_the_stream_untouched(channels):
+def test_ctrl_c_stops_a_long_call_and_leaves_the_stream_untouched(channels, request):
+    # A process that was started in the background inherits a SIGINT that is ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     tracker = vf.ARTracker(256, channels, hop=10_000, workers=2)
     before = pickle.dumps(tracker)
     minutes_of_work = np.random.default_rng(0).standard_normal((channels, 4_000_000), np.float32)
