@@ -167,5 +167,7 @@ def cases() -> Iterator[Case]:
     yield from cases_of("60 s", minute)
     clips = minute.reshape(120, -1)
     size = "120 clips of 0.5 s"
-    yield Case("`mfcc`", size, partial(vf.mfcc, clips, RATE), "librosa", lambda: librosa_mfcc(clips))
+    yield Case(
+        "`mfcc`", size, partial(vf.mfcc, clips, RATE), "librosa", lambda: librosa_mfcc(clips)
+    )
     yield Case("`MFCCTransformer`", size, partial(MFCCTransformer(RATE).transform, clips))

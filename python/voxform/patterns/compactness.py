@@ -42,7 +42,9 @@ def compactness(features: ArrayLike, labels: ArrayLike) -> Compactness:
     Compactness(inner=1, between=10, ratio=0.1)
     """
     groups = Groups(features, labels)
-    means, sums = zip(*((mean, _total_length(rows)) for mean, rows in groups.centred()), strict=True)
+    means, sums = zip(
+        *((mean, _total_length(rows)) for mean, rows in groups.centred()), strict=True
+    )
     centroids, n_classes = np.array(means), len(means)
     inner = sum(sums) / int(groups.counts.sum())
     spacing = sum(_total_length(centroids[:i] - centroids[i]) for i in range(1, n_classes))

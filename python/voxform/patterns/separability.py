@@ -147,7 +147,7 @@ def rank_features(features: ArrayLike, labels: ArrayLike) -> FeatureRanking:
 
 
 def _to_covariances(scatters: Float64, means: Float64, counts: Int64, least: float) -> Float64:
-    """Turn scatter matrices (classes, ..., d, d) into covariances in place; return the shrinkage."""
+    """Turn scatters (classes, ..., d, d) into covariances in place, and return the shrinkage."""
     dimension = means.shape[-1]
     diagonals = np.einsum("...ii->...i", scatters)  # A view.
     pooled = diagonals.sum(axis=0) / max(1, (counts - 1).sum())
