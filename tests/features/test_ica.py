@@ -185,7 +185,7 @@ def test_defaults_converge_on_real_speech(data, independent, n_components):
     [
         (np.eye(3), {"independent": "rows"}, "independent must be one of"),
         (np.eye(3), {"contrast": "tanh"}, "contrast must be one of"),
-        (np.eye(3), {"n_components": 0}, "n_components must be at least 1"),
+        (np.eye(3), {"n_components": 0}, "n_components must be from 1 to 1024"),
         (np.empty((0, 3)), {}, "no rows"),
         ([[1, np.nan]], {}, r"index \(0, 1\)"),
         (np.broadcast_to(np.float32(1), (4097, 4097)), {}, "at most 4096 rows"),
