@@ -3,8 +3,8 @@ import json
 import multiprocessing
 import os
 import shutil
+import subprocess
 import sys
-import tracemalloc
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
@@ -274,12 +274,14 @@ def test_a_record_of_format_1_is_understood_and_a_later_one_refused():
 def test_memory_hardly_grows_with_the_files(output):
     def peak(n_files):
         touch(*(f"{n_files}/in/{n % 50}/{n}.wav" for n in range(n_files)))
-        tracemalloc.start()
-        vf.run_corpus(lambda path: np.ones((50, 12)), f"{n_files}/in", f"{n_files}/{output}")
-        try:
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
+        # In a new process: pathlib interns names, and here one more can resize a table of many MB.
+        code = (
+            "import sys, tracemalloc, numpy, voxform; run = voxform.run_corpus; tracemalloc.start();"
+            "run(lambda path: numpy.ones((50, 12)), *sys.argv[1:]);"
+            "print(tracemalloc.get_traced_memory()[1])"
+        )
+        command = [sys.executable, "-c", code, f"{n_files}/in", f"{n_files}/{output}"]
+        return int(subprocess.check_output(command))
 
     small = peak(1000)
     assert peak(10_000) - small < 9000 * 500
