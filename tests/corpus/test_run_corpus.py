@@ -276,8 +276,8 @@ def test_memory_hardly_grows_with_the_files(output):
         touch(*(f"{n_files}/in/{n % 50}/{n}.wav" for n in range(n_files)))
         # In a new process: pathlib interns names, and here one more can resize a table of many MB.
         code = (
-            "import sys, tracemalloc, numpy, voxform; run = voxform.run_corpus; tracemalloc.start();"
-            "run(lambda path: numpy.ones((50, 12)), *sys.argv[1:]);"
+            "import sys, tracemalloc, numpy, voxform; run = voxform.run_corpus;"
+            "tracemalloc.start(); run(lambda path: numpy.ones((50, 12)), *sys.argv[1:]);"
             "print(tracemalloc.get_traced_memory()[1])"
         )
         command = [sys.executable, "-c", code, f"{n_files}/in", f"{n_files}/{output}"]

@@ -172,6 +172,7 @@ Values sweep() {
         std::vector<Tracker> trackers(9, Tracker(settings));
         std::vector<Track> tracks(trackers.size(), trackers[0].allocate(330));
         std::vector<TrackJob> jobs;
+        jobs.reserve(tracks.size());
         for (std::size_t i = 0; i < tracks.size(); ++i) {
             jobs.push_back(
                 {&trackers[i], std::span(signal).subspan(100 * i, 330), view_of(tracks[i])});
@@ -199,9 +200,10 @@ Values sweep() {
             FrameClassifier({ClassifierMethod::ciqc, dimension, 2 + dimension % 2, 123})
                 .process(features);
         keep(classes.means);
-        std::vector<GaussianPair> pairs;
-        for (std::int64_t row = 0; row < 19; ++row)
-            pairs.push_back({row, row, row + 1, row + 1, 0.4, NAN});
+        std::vector<GaussianPair> pairs(19);
+        for (std::int64_t row = 0; row < 19; ++row) {
+            pairs[row] = {row, row, row + 1, row + 1, 0.4, NAN};
+        }
         std::vector<Bound> bounds(pairs.size());
         const Gaussians table{classes.means, classes.covariances};
         chernoff_bounds(dimension, table, table, pairs, bounds);
