@@ -53,7 +53,7 @@ def cases():
         pairs = gaussians(count, d)
         yield Case(
             "`bhattacharyya`",
-            f"{count:,} × 2 Gaussians in {d} dimensions",
+            f"{count:,} {'pairs' if count > 1 else 'pair'} in {d} dimensions",
             partial(vf.bhattacharyya, *pairs),
             "NumPy",
             partial(numpy_distance, *pairs),
