@@ -41,9 +41,8 @@ py::tuple matches(const Array<double>& reference, const Packed& packed, bool squ
         found = dtw_matches(view(reference), sequences, {squared, diagonal_weight},
                             interruptible(workers));
     }
-    const auto size = static_cast<py::ssize_t>(found.reference_frames.size());
-    return py::make_tuple(Array<std::int64_t>(size, found.reference_frames.data()),
-                          Array<std::int64_t>(size, found.sequence_frames.data()));
+    return py::make_tuple(adopt(std::move(found.reference_frames)),
+                          adopt(std::move(found.sequence_frames)));
 }
 
 void bind(py::module_& module) {

@@ -4,10 +4,6 @@
 namespace voxform::bindings {
 namespace {
 
-Array<double> copied(const std::vector<double>& values) {
-    return Array<double>(std::ssize(values), values.data());
-}
-
 py::tuple track(const Array<float>& signal, double sample_rate, double first_time, double step,
                 std::size_t frames, std::size_t n_formants, double spacing, double window_length,
                 bool robust, bool keep_unvoiced) {
@@ -18,10 +14,10 @@ py::tuple track(const Array<float>& signal, double sample_rate, double first_tim
             view(signal), {first_time, step, frames},
             {sample_rate, n_formants, spacing, window_length, robust, keep_unvoiced});
     }
-    return py::make_tuple(copied(tracks.frequencies).reshape({frames, n_formants}),
-                          copied(tracks.bandwidths).reshape({frames, n_formants}),
-                          copied(tracks.pitch), copied(tracks.confidence),
-                          copied(tracks.intensity));
+    return py::make_tuple(adopt(std::move(tracks.frequencies), {frames, n_formants}),
+                          adopt(std::move(tracks.bandwidths), {frames, n_formants}),
+                          adopt(std::move(tracks.pitch)), adopt(std::move(tracks.confidence)),
+                          adopt(std::move(tracks.intensity)));
 }
 
 void bind(py::module_& module) {

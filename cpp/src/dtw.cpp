@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <limits>
-#include <stdexcept>
 
 #include "kernels/dtw_rows.hpp"
+#include "require.hpp"
 
 namespace voxform {
 namespace {
@@ -21,15 +21,14 @@ struct Sequence {
 
 /// Longest first, so that the sequences which share a vector are about equally long.
 std::vector<Sequence> by_length(const Sequences& sequences) {
-    if (sequences.dimension == 0) throw std::invalid_argument("dimension must be at least 1");
+    require(sequences.dimension > 0, "dimension must be at least 1");
     const std::size_t n_frames = sequences.frames.size() / sequences.dimension;
     std::vector<Sequence> sorted;
     std::size_t start = 0;
     for (const std::int64_t signed_length : sequences.lengths) {
         const auto length = static_cast<std::size_t>(signed_length);
-        if (length == 0 || length > n_frames - start) {
-            throw std::invalid_argument("lengths must be positive, and fit in the frames");
-        }
+        require(length > 0 && length <= n_frames - start,
+                "lengths must be positive, and fit in the frames");
         sorted.push_back(
             {sorted.size(), start, length, &sequences.frames[start * sequences.dimension]});
         start += length;
@@ -43,9 +42,8 @@ std::vector<Sequence> by_length(const Sequences& sequences) {
 struct Warp {
     Warp(std::size_t dimension, const WarpSettings& settings)
         : dimension(dimension), settings(settings) {
-        if (!(settings.diagonal_weight >= 1 && settings.diagonal_weight <= 2)) {
-            throw std::invalid_argument("diagonal_weight must be from 1 to 2");
-        }
+        require(settings.diagonal_weight >= 1 && settings.diagonal_weight <= 2,
+                "diagonal_weight must be from 1 to 2");
         kernel = VOXFORM_KERNEL(warp_kernel)();
     }
     std::size_t groups(std::size_t count) const {
@@ -149,10 +147,6 @@ void each_cost(const Warp& warp, std::span<const Sequence> rows, std::span<const
     run_tasks(warp.groups(columns.size()) * n_runs, execution, task);
 }
 
-void require_size(std::span<double> costs, std::size_t size) {
-    if (costs.size() != size) throw std::invalid_argument("costs must hold one value per pair");
-}
-
 void trace_back(const Columns& table, std::size_t lane, std::size_t n_rows, double diagonal_weight,
                 Matches& matches) {
     const Sequence& sequence = table.members()[lane];
@@ -182,13 +176,11 @@ void trace_back(const Columns& table, std::size_t lane, std::size_t n_rows, doub
 
 void dtw_costs(const Sequences& first, const Sequences& second, const WarpSettings& settings,
                std::span<double> costs, const Execution& execution) {
-    if (first.dimension != second.dimension) {
-        throw std::invalid_argument("both sets of sequences must have one dimension");
-    }
+    require(first.dimension == second.dimension, "both sets of sequences must have one dimension");
     const Warp warp(first.dimension, settings);
     const auto firsts = by_length(first);
     const auto seconds = by_length(second);
-    require_size(costs, firsts.size() * seconds.size());
+    require(costs.size() == firsts.size() * seconds.size(), "costs must hold one value per pair");
     const auto record = [&](std::size_t i, std::size_t j, double cost) {
         costs[i * seconds.size() + j] = cost;
     };
@@ -206,7 +198,7 @@ void dtw_costs(const Sequences& sequences, const WarpSettings& settings, std::sp
     const Warp warp(sequences.dimension, settings);
     const auto sorted = by_length(sequences);
     const std::size_t count = sorted.size();
-    require_size(costs, count * count);
+    require(costs.size() == count * count, "costs must hold one value per pair");
     for (std::size_t i = 0; i < count; ++i) costs[i * count + i] = 0;
     each_cost(warp, sorted, sorted, execution, [&](std::size_t i, std::size_t j, double cost) {
         costs[i * count + j] = costs[j * count + i] = cost;
@@ -217,9 +209,8 @@ Matches dtw_matches(std::span<const double> reference, const Sequences& sequence
                     const WarpSettings& settings, const Execution& execution) {
     const Warp warp(sequences.dimension, settings);
     const auto sorted = by_length(sequences);
-    if (reference.empty() || reference.size() % warp.dimension != 0) {
-        throw std::invalid_argument("reference must hold whole frames, and at least one");
-    }
+    require(!reference.empty() && reference.size() % warp.dimension == 0,
+            "reference must hold whole frames, and at least one");
     const Sequence rows{0, 0, reference.size() / warp.dimension, reference.data()};
     std::vector<Matches> groups(warp.groups(sorted.size()));
     run_tasks(groups.size(), execution, [&](std::size_t group, const Checkpoint& checkpoint) {

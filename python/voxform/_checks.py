@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from voxform._arrays import Floats
 
 MAX_RESULT_BYTES = 4 << 30
+MAX_CHANNELS = 1 << 16
 
 _Choice = TypeVar("_Choice")
 

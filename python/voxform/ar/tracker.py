@@ -19,8 +19,6 @@ from voxform._workers import worker_count
 from voxform.ar.track import ARTrack
 from voxform.patterns.classifier_settings import METHODS, Method, frame_sizes
 
-MAX_CHANNELS = 1 << 16
-
 Forgetting: TypeAlias = Literal["variable"] | float
 Weighting: TypeAlias = Literal["outliers", "all"]
 
@@ -240,7 +238,7 @@ class ARTracker(Stream):
             preemphasis, remove_dc, hop, smoothing, weighting,
         )  # fmt: skip
         if channels is not None:
-            channels = _checks.integer("channels", channels, 1, MAX_CHANNELS)
+            channels = _checks.integer("channels", channels, 1, _checks.MAX_CHANNELS)
         self._workers = worker_count(workers)
         self._begin(settings, () if channels is None else (channels,))
 

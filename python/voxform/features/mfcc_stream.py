@@ -13,8 +13,6 @@ from voxform.features.chunks import Backlog, advance
 from voxform.features.mfcc import complete
 from voxform.features.settings import Overrides, Preset
 
-MAX_CHANNELS = 1 << 16
-
 
 class _State(NamedTuple):
     """Replaced whole once a chunk has succeeded, so an error or Ctrl-C changes nothing."""
@@ -58,7 +56,7 @@ class MFCCStream(Stream):
     ) -> None:
         super().__init__()
         if channels is not None:
-            channels = _checks.integer("channels", channels, 1, MAX_CHANNELS)
+            channels = _checks.integer("channels", channels, 1, _checks.MAX_CHANNELS)
         self._arguments = sample_rate, preset, settings
         self._channels = channels
         self._analysers: dict[np.dtype[Any], Analyser] = {}
