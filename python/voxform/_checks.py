@@ -111,7 +111,8 @@ def signal_array(
 ) -> NDArray[Any]:
     """Return a signal with time last, as a view in its own type (integers stay integers).
 
-    `finite=False` is for a caller that looks at every value anyway.
+    `finite=False` is for a caller that looks at every value anyway. It does not apply with an
+    `axis`, since that caller would give a bad value's index with the axes moved.
     """
     array = real_array(name, signal)
     if array.ndim == 0:
@@ -121,7 +122,7 @@ def signal_array(
             f"{name} has shape {array.shape}, but time is the last axis. Pass axis=0 if it is "
             f"(samples, channels), or axis=-1 if it really is {array.shape[0]} short signals"
         )
-    if finite:
+    if finite or axis is not None:
         require_finite(name, array)
     if axis is None:
         return array

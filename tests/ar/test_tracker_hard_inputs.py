@@ -134,6 +134,8 @@ def test_empty_and_short_signals(shape):
 def test_the_first_bad_value_is_named():
     with pytest.raises(ValueError, match=r"signals\[1\] must be finite, got nan at index 2"):
         vf.track_ar_batch([VOICE, [0, 1, np.nan, np.inf]])
+    with pytest.raises(ValueError, match=r"nan at index \(2, 0\)"):
+        vf.track_ar([[0, 0], [0, 0], [np.nan, 0]], axis=0)
 
 
 @pytest.mark.parametrize(

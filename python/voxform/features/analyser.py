@@ -135,9 +135,7 @@ def prepare(
     overrides: Mapping[str, object],
 ) -> tuple[Analyser, NDArray[Any], tuple[int, ...]]:
     """Check a call's arguments, and return its analyser, (signals, time) and the batch's shape."""
-    array = _checks.real_array("signal", signal)
-    if array.ndim != 1 or axis is not None:  # One signal has no axes to mix up: spare it a scan.
-        array = _checks.signal_array(array, axis)
+    array = _checks.signal_array(signal, axis, finite=False)
     analyser = analyser_for(array.dtype, sample_rate, preset, overrides)
     analyser.require_in_range(array)
     batch = array.shape[:-1]
